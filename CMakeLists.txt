@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.21)
+project(hogscan VERSION 0.1.0 LANGUAGES CXX)
+
+option(HOGSCAN_OPENMP "Use OpenMP where the compiler has it" ON)
+option(HOGSCAN_PYTHON "Build the Python module" ${SKBUILD})
+option(HOGSCAN_WERROR "Treat warnings as errors" OFF)
+option(HOGSCAN_EMULATE_AVX512 "Run the AVX-512 kernels on AVX2 through SIMDe, for tests" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+function(hogscan_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  # Only explicit multiply-adds are fused, so that every target breaks ties alike.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off
+                         $<$<BOOL:${HOGSCAN_WERROR}>:-Werror>)
+  target_include_directories(${target} PRIVATE cpp/include cpp/src)
+endfunction()
+
+add_library(hogscan
+  cpp/src/dalal_triggs.cpp cpp/src/descriptor.cpp cpp/src/detector.cpp cpp/src/dispatch.cpp
+  cpp/src/felzenszwalb.cpp cpp/src/model.cpp cpp/src/model_file.cpp cpp/src/octaves.cpp
+  cpp/src/pixels.cpp cpp/src/plan.cpp cpp/src/resampler.cpp cpp/src/rows.cpp cpp/src/scanner.cpp
+  cpp/src/scorer.cpp cpp/src/suppression.cpp cpp/src/threads.cpp)
+add_library(hogscan::hogscan ALIAS hogscan)
+hogscan_configure(hogscan)
+target_include_directories(hogscan PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> $<INSTALL_INTERFACE:include>)
+target_compile_definitions(hogscan PRIVATE HOGSCAN_VERSION="${PROJECT_VERSION}")
+
+function(hogscan_kernels name)
+  set(target hogscan_${name})
+  string(TOUPPER ${name} upper)
+  add_library(${target} OBJECT cpp/src/kernels/target.cpp)
+  hogscan_configure(${target})
+  target_compile_definitions(${target} PRIVATE HOGSCAN_TARGET=${name} HOGSCAN_TARGET_${upper})
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_sources(hogscan PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+hogscan_kernels(portable)
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ cstddef HOGSCAN_X86_64)
+if(HOGSCAN_X86_64)
+  hogscan_kernels(avx2 -mavx2 -mfma)
+  if(HOGSCAN_EMULATE_AVX512)
+    hogscan_kernels(avx512 -mavx2 -mfma -Wno-psabi -DHOGSCAN_EMULATE_AVX512)
+    target_compile_definitions(hogscan PRIVATE HOGSCAN_EMULATE_AVX512)
+  else()
+    # GCC 12 warns about its own AVX-512 headers.
+    hogscan_kernels(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized)
+  endif()
+endif()
+
+if(HOGSCAN_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(hogscan PRIVATE OpenMP::OpenMP_CXX)
+  endif()
+endif()
+
+if(HOGSCAN_PYTHON)
+  set(PYBIND11_FINDPYTHON ON)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS cpp/bindings/module.cpp cpp/bindings/descriptors.cpp
+                      cpp/bindings/model.cpp cpp/bindings/detector.cpp)
+  hogscan_configure(_core)
+  target_link_libraries(_core PRIVATE hogscan)
+  install(TARGETS _core DESTINATION hogscan)
+endif()

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+/// Input past any of these is refused with an Error before work starts.
+namespace hogscan::limits {
+
+constexpr int kImageSide = 1'000'000;
+/// In an image, and in its largest pyramid level after enlargement.
+constexpr double kPixels = 500e6;
+constexpr int kLevels = 1000;
+/// Over all levels and shifted grids of one scan.
+constexpr double kScannedPixels = 20e9;
+/// Windows at or above the threshold in one scan.
+constexpr std::size_t kCandidates = 2'000'000;
+/// For windows, strides and padding.
+constexpr int kWindowSide = 2048;
+constexpr int kCellSide = 64;
+constexpr int kBlockValues = 2048;
+constexpr int kTemplates = 256;
+constexpr std::size_t kModelBytes = std::size_t{64} << 20;
+/// More threads than this are not started, whatever is asked for.
+constexpr int kThreads = 256;
+
+}  // namespace hogscan::limits

@@ -1,0 +1,62 @@
+// The scanner's own terms, for trainers and for callers that lay out their own pyramid.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "hogscan/image.hpp"
+
+namespace hogscan {
+
+enum class Resampling {
+  /// Area averages of the nearest octave; bilinear when enlarging.
+  antialiased,
+  /// Bilinear from the full image and rounded to 8 bits, as OpenCV's detector does.
+  opencv,
+};
+
+struct Level {
+  /// Image pixels per level pixel.
+  double scale = 1;
+  Size size;
+};
+
+struct ScanPlan {
+  std::vector<Level> levels;
+  Resampling resampling = Resampling::antialiased;
+  Size stride{8, 8};
+  Size padding;
+  double threshold = 0;
+  /// A template is left out of the levels where its objects have other sizes. 0 means no limit.
+  double min_size = 0;
+  double max_size = 0;
+  bool exact = false;
+  bool bgr = false;
+  /// 0 means `default_threads()`.
+  int threads = 0;
+  /// Keep only this many of the strongest candidates; 0 means all.
+  std::size_t strongest = 0;
+};
+
+/// A template's place in the pyramid. `x` and `y` are level pixels, negative in the padding.
+struct Window {
+  double scale = 1;
+  int x = 0;
+  int y = 0;
+  int template_index = 0;
+};
+
+struct Candidate {
+  Window window;
+  float score = 0;
+  /// The object's box in the image, not clipped.
+  Box box;
+};
+
+/// Seconds that each task of a scan took, in the order in which tasks are handed out.
+struct TaskTimes {
+  std::vector<double> octaves;
+  std::vector<double> tiles;
+};
+
+}  // namespace hogscan

@@ -1,0 +1,168 @@
+// The inner loops, as a table that each instruction set fills from the same source.
+//
+// Kernels have no scalar tails: they round counts up to whole vectors, so every row that they
+// touch must be a multiple of `lanes` long. A value therefore never depends on its place in a row.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "hogscan/normalisation.hpp"
+
+namespace hogscan {
+
+/// Resampled pixels are 16-bit, with this many steps to one 8-bit level.
+constexpr int kFixedOne = 64;
+/// Byte features are floats times this.
+constexpr float kByteScale = 160;
+/// Felzenszwalb's signed directions.
+constexpr int kDirections = 18;
+
+/// `count` planes, `pitch` elements apart.
+template <class T>
+struct Planes {
+  T* data;
+  std::ptrdiff_t pitch;
+  int count;
+};
+
+/// Three neighbouring rows, each in planes. Output i is for the pixel at index i + 1.
+template <class T>
+struct RowTriple {
+  const T* above;
+  const T* centre;
+  const T* below;
+  std::ptrdiff_t pitch;
+  int channels;
+};
+
+/// How each pixel of a resampled row is mixed from up to three neighbours in its source row.
+struct ColumnTaps {
+  int taps;
+  /// The leftmost source pixel of each output.
+  const int* first;
+  /// `taps` rows of weights, `pitch` apart.
+  const std::uint16_t* weights;
+  std::ptrdiff_t pitch;
+  /// Where each 8 outputs find all their sources within 16 bytes; null if some do not.
+  const std::ptrdiff_t* group_start;
+  /// Two rows of byte pairs, for taps 0 and 1 and for tap 2: indices into those 16 bytes.
+  const std::uint16_t* picks;
+  /// The weights in the same layout; null if they do not fit in signed bytes.
+  const std::uint16_t* byte_weights;
+};
+
+/// One slab of Dalal-Triggs pixel rows, and four weightings of them to sum down each column.
+struct SlabVotes {
+  const float* magnitude;
+  const float* position;
+  std::ptrdiff_t pitch;
+  int rows;
+  int bins;
+  /// rows x 4.
+  const float* weights;
+  /// Weighting 1 is zero above this row and weighting 2 from it on; 0 if that is not so.
+  int split;
+  /// Each has a plane per bin. The sums are `start` (zero where null) plus this slab's votes.
+  const float* start[4];
+  float* sums[4];
+};
+
+/// The pixel rows between two rows of Felzenszwalb cell centres.
+struct CellVotes {
+  const float* magnitude;
+  const std::uint16_t* direction;
+  std::ptrdiff_t pitch;
+  int cell;
+  int first_row;
+  int end_row;
+  int cells;
+  /// cell x cell x 4: a pixel's shares for the cells up-left, down-left, up-right, down-right.
+  const float* shares;
+  /// A plane per direction. Votes are added to `upper` and replace `lower`.
+  float* upper;
+  float* lower;
+  std::ptrdiff_t cell_pitch;
+};
+
+struct CellRow {
+  const float* histogram;
+  /// Factors of the blocks above and below: cell i lies in blocks i and i + 1.
+  const float* factors_above;
+  const float* factors_below;
+  /// Mean red, green and blue, or null for 31 channels.
+  const float* colour;
+  std::ptrdiff_t pitch;
+  float inverse_area;
+};
+
+/// One template over one row of windows. `rows[r] + offsets[i]` is row r of window i.
+template <class Feature, class Weight>
+struct WindowRow {
+  const Feature* const* rows;
+  int row_count;
+  /// Each row is `length` long, zero-filled to `pitch`.
+  const Weight* weights;
+  int length;
+  std::ptrdiff_t pitch;
+};
+
+struct Kernels {
+  const char* name;
+  /// 16-bit lanes in a vector.
+  int lanes;
+
+  /// Packed 8-bit pixels of 3 or 4 channels to three planes, or to their luma. Reads no further.
+  void (*split_pixels)(const std::uint8_t* pixels, int channels, int count, bool bgr,
+                       Planes<std::uint8_t> out);
+  /// Reads exactly `count` values.
+  void (*widen_bytes)(const std::uint8_t* values, std::ptrdiff_t step, int count, float* out);
+  /// Means of 2 x 2 pixels.
+  void (*halve)(const std::uint8_t* upper, const std::uint8_t* lower, int count, std::uint8_t* out);
+  void (*resample_across)(Planes<const std::uint8_t> source, const ColumnTaps& taps, int count,
+                          Planes<std::int16_t> out);
+  /// The weights of rows 1 and 2 are in 1/32768, and row 0 has the rest.
+  void (*blend_down)(const std::int16_t* const* rows, const int* weights, int count,
+                     std::int16_t* out);
+  /// The rows and the weight of row 1 are in 1/256; the result is rounded to 8 bits.
+  void (*blend_down_rounded)(const std::int16_t* const* rows, const int* weights, int count,
+                             std::int16_t* out);
+  /// out = values / divisor, or its square root.
+  void (*tone_fixed)(const std::int16_t* values, int count, float divisor, bool root, float* out);
+  void (*tone_floats)(const float* values, int count, float divisor, bool root, float* out);
+
+  /// Gradient magnitude, and angle as a position in [0, bins] with bin centres at whole numbers.
+  void (*angles)(const RowTriple<float>& rows, int count, int bins, bool is_signed,
+                 float* magnitude, float* position);
+  void (*vote_down)(const SlabVotes& slab, int count);
+  /// out[i] = the dot product of `4 * quads` weights with the values from `i * step` on.
+  void (*pool_across)(Planes<const float> values, int step, const float* weights, int quads,
+                      int count, Planes<float> out);
+  /// Writes blocks one after another, each filled up with zeros to a multiple of 4 values.
+  void (*normalise_blocks)(Planes<const float> blocks, int count, Normalisation norm, float clip,
+                           float* out);
+
+  /// Gradient magnitude, and direction in the form that `vote_cells` takes.
+  void (*directions)(const RowTriple<float>& rows, int count, float* magnitude,
+                     std::uint16_t* direction);
+  void (*directions_fixed)(const RowTriple<std::int16_t>& rows, int count, float* magnitude,
+                           std::uint16_t* direction);
+  void (*vote_cells)(const CellVotes& votes);
+  void (*cell_energy)(const float* histogram, std::ptrdiff_t pitch, int count, float* out);
+  void (*block_factors)(const float* upper, const float* lower, int count, float* out);
+  /// Writes cells of 32 values, or of 36 with colour; the last is zero.
+  void (*normalise_cells)(const CellRow& row, int count, float* out);
+  void (*add_floats)(const float* values, int count, float* sums);
+  /// Adds values >> shift.
+  void (*add_fixed)(const std::int16_t* values, int count, int shift, std::int16_t* sums);
+
+  void (*quantise)(const float* features, int count, std::uint8_t* out);
+  /// Keeps, at the front of `offsets`, the windows whose running sum reaches each row's limit.
+  /// Returns how many. `offsets` and `sums` have room for 8 more than `count`.
+  int (*reject_windows)(const WindowRow<std::uint8_t, std::int8_t>& row, const float* limits,
+                        int* offsets, int count, float* sums);
+  void (*score_windows)(const WindowRow<float, float>& row, const int* offsets, int count,
+                        float* scores);
+};
+
+}  // namespace hogscan

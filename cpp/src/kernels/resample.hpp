@@ -1,0 +1,120 @@
+// Separable resampling in 16 bits: across each source row once, then down.
+#pragma once
+
+#include "kernels/kernels.hpp"
+#include "simd/simd.hpp"
+
+namespace hogscan::HOGSCAN_TARGET {
+
+/// Fetches each output's sources one by one, so it serves any ratio.
+template <int Taps>
+void resample_gathered(Planes<const std::uint8_t> source, ColumnTaps taps, int count,
+                       Planes<std::int16_t> out) {
+  for (int c = 0; c < source.count; ++c) {
+    const std::uint8_t* row = source.data + c * source.pitch;
+    for (int x = 0; x < count; x += kShorts) {
+      const auto pairs_at = [&](int shift) {
+        UShorts pairs{};
+        HOGSCAN_UNROLL
+        for (int i = 0; i < kShorts; ++i) {
+          pairs[i] = load<std::uint16_t>(row + taps.first[x + i] + shift);
+        }
+        return pairs;
+      };
+      const auto weight = [&](int tap) {
+        return load<UShorts>(taps.weights + tap * taps.pitch + x);
+      };
+      const UShorts pairs = pairs_at(0);
+      UShorts sum = (pairs & 255) * weight(0) + (pairs >> 8) * weight(1);
+      if constexpr (Taps == 3) sum += (pairs_at(2) & 255) * weight(2);
+      store(out.data + c * out.pitch + x, sum);
+    }
+  }
+}
+
+#ifdef HOGSCAN_PICK_BYTES
+template <int Taps, int Channels, bool ByteWeights>
+void resample_picked(Planes<const std::uint8_t> source, ColumnTaps taps, int count,
+                     Planes<std::int16_t> out) {
+  const std::uint16_t* weights = ByteWeights ? taps.byte_weights : taps.weights;
+  for (int x = 0; x < count; x += kShorts) {
+    const auto picks = load<Bytes>(taps.picks + x);
+    const auto third_picks = load<Bytes>(taps.picks + taps.pitch + x);
+    const auto first = load<Bytes>(weights + x);
+    const auto second = load<Bytes>(weights + taps.pitch + x);
+    std::ptrdiff_t starts[kQuads];
+    for (int i = 0; i < kQuads; ++i) starts[i] = taps.group_start[x / 8 + i];
+    HOGSCAN_UNROLL
+    for (int c = 0; c < Channels; ++c) {
+      const auto pixels = Bytes(load_quads(source.data + c * source.pitch, &starts[0]));
+      const Bytes pairs = pick_bytes(pixels, picks);
+      Shorts sum;
+      if constexpr (ByteWeights) {
+        sum = weigh_bytes(pairs, first);
+        if constexpr (Taps == 3) sum += weigh_bytes(pick_bytes(pixels, third_picks), second);
+      } else {
+        sum = Shorts((UShorts(pairs) & 255) * UShorts(first) +
+                     (UShorts(pairs) >> 8) * UShorts(second));
+      }
+      store(out.data + c * out.pitch + x, sum);
+    }
+  }
+}
+#endif
+
+inline void resample_across(Planes<const std::uint8_t> source, const ColumnTaps& taps, int count,
+                            Planes<std::int16_t> out) {
+  auto* kernel = taps.taps == 3 ? resample_gathered<3> : resample_gathered<2>;
+#ifdef HOGSCAN_PICK_BYTES
+  if (taps.group_start != nullptr) {
+    const bool grey = source.count == 1;
+    if (taps.byte_weights == nullptr) {
+      kernel = grey ? resample_picked<2, 1, false> : resample_picked<2, 3, false>;
+    } else if (taps.taps == 3) {
+      kernel = grey ? resample_picked<3, 1, true> : resample_picked<3, 3, true>;
+    } else {
+      kernel = grey ? resample_picked<2, 1, true> : resample_picked<2, 3, true>;
+    }
+  }
+#endif
+  kernel(source, taps, count, out);
+}
+
+inline void blend_down(const std::int16_t* const* rows, const int* weights, int count,
+                       std::int16_t* out) {
+  const std::int16_t* top = rows[0];
+  const std::int16_t* middle = rows[1];
+  const std::int16_t* bottom = rows[2];
+  const Shorts second = splat_short(weights[1]);
+  const Shorts third = splat_short(weights[2]);
+  // Blending differences keeps flat areas exactly flat. Normalisation would magnify any ripple.
+  const auto blend_two = [=](Shorts base, int x) {
+    return base + multiply_q15(load<Shorts>(middle + x) - base, second);
+  };
+  if (weights[2] == 0) {
+    for (int x = 0; x < count; x += kShorts) store(out + x, blend_two(load<Shorts>(top + x), x));
+    return;
+  }
+  for (int x = 0; x < count; x += kShorts) {
+    const auto base = load<Shorts>(top + x);
+    store(out + x, blend_two(base, x) + multiply_q15(load<Shorts>(bottom + x) - base, third));
+  }
+}
+
+inline void blend_down_rounded(const std::int16_t* const* rows, const int* weights, int count,
+                               std::int16_t* out) {
+  const std::int16_t* top = rows[0];
+  const std::int16_t* bottom = rows[1];
+  const auto second = UShorts(splat_short(weights[1]));
+  const UShorts first = 256 - second;
+  for (int x = 0; x < count; x += kShorts) {
+    const auto a = load<UShorts>(top + x);
+    const auto b = load<UShorts>(bottom + x);
+    // High and low bytes apart, so that the 24-bit sum never leaves 16-bit lanes.
+    const UShorts high = (a >> 8) * first + (b >> 8) * second;
+    const UShorts low = (a & 255) * first + (b & 255) * second;
+    store(out + x, ((high + (low >> 8) + 128) >> 8) * kFixedOne);
+  }
+}
+
+}  // namespace hogscan::HOGSCAN_TARGET

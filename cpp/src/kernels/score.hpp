@@ -1,0 +1,110 @@
+// Window scores. One grid row of a window is contiguous, so a score is a few long dot products,
+// and any subset of windows costs no more each than all of them do.
+#pragma once
+
+#include "kernels/kernels.hpp"
+#include "simd/simd.hpp"
+
+namespace hogscan::HOGSCAN_TARGET {
+
+inline void quantise(const float* features, int count, std::uint8_t* out) {
+  const auto rounded = [=](int at) {
+    const Floats scaled = fma(load<Floats>(features + at), splat(kByteScale), splat(0.5F));
+    return __builtin_convertvector(scaled, Ints);
+  };
+  for (int i = 0; i < count; i += kBytes) {
+    store(out + i, narrow_in_order(rounded(i), rounded(i + kFloats), rounded(i + 2 * kFloats),
+                                   rounded(i + 3 * kFloats)));
+  }
+}
+
+/// One grid row of four windows. Sums stay in 16 bits for up to 16 vectors, far from saturating.
+HOGSCAN_INLINE Quad weigh_four(const std::uint8_t* features, const int* offsets,
+                               const std::int8_t* weights, int length) {
+  const std::uint8_t* windows[4] = {features + offsets[0], features + offsets[1],
+                                    features + offsets[2], features + offsets[3]};
+  Floats totals[4] = {};
+  for (int first = 0; first < length; first += 16 * kBytes) {
+    Shorts sums[4] = {};
+    const int end = min(length, first + 16 * kBytes);
+    for (std::ptrdiff_t i = first; i < end; i += kBytes) {
+      const auto weight = load<Bytes>(weights + i);
+      HOGSCAN_UNROLL
+      for (int w = 0; w < 4; ++w) {
+        sums[w] = add_saturated(sums[w], weigh_bytes(load<Bytes>(windows[w] + i), weight));
+      }
+    }
+    HOGSCAN_UNROLL
+    for (int w = 0; w < 4; ++w) totals[w] += to_floats(multiply_pairs(sums[w], splat_short(1)));
+  }
+  return add_quads(sum_within_quads(&totals[0]));
+}
+
+inline int reject_windows(const WindowRow<std::uint8_t, std::int8_t>& windows, const float* limits,
+                          int* offsets, int count, float* sums) {
+  const auto row = windows;
+  for (int i = 0; i < count + 4; ++i) sums[i] = 0;
+  for (int r = 0; r < row.row_count && count > 0; ++r) {
+    for (int i = 0; i < 3; ++i) offsets[count + i] = 0;
+    for (int i = 0; i < count; i += 4) {
+      const Quad added =
+          weigh_four(row.rows[r], offsets + i, row.weights + r * row.pitch, row.length);
+      store(sums + i, load<Quad>(sums + i) + added);
+    }
+    const float limit = limits[r];
+    int kept = 0;
+    for (int i = 0; i < count; ++i) {
+      const float sum = sums[i];
+      offsets[kept] = offsets[i];
+      sums[kept] = sum;
+      kept += static_cast<int>(sum >= limit);
+    }
+    count = kept;
+  }
+  return count;
+}
+
+template <int Windows>
+HOGSCAN_INLINE void weigh_row(const float* features, const int* offsets, const float* weights,
+                              int length, Floats* totals) {
+  const float* windows[Windows];
+  Floats sums[Windows];
+  HOGSCAN_UNROLL
+  for (int w = 0; w < Windows; ++w) {
+    windows[w] = features + offsets[w];
+    sums[w] = totals[w];
+  }
+  for (std::ptrdiff_t i = 0; i < length; i += kFloats) {
+    const auto weight = load<Floats>(weights + i);
+    HOGSCAN_UNROLL
+    for (int w = 0; w < Windows; ++w) sums[w] = fma(load<Floats>(windows[w] + i), weight, sums[w]);
+  }
+  HOGSCAN_UNROLL
+  for (int w = 0; w < Windows; ++w) totals[w] = sums[w];
+}
+
+inline void score_windows(const WindowRow<float, float>& windows, const int* offsets, int count,
+                          float* scores) {
+  const auto row = windows;
+  constexpr int kBatch = 64;
+  for (int first = 0; first < count; first += kBatch) {
+    const int batch = min(kBatch, count - first);
+    Floats totals[kBatch];
+    for (int i = 0; i < (batch + 7) / 8 * 8; ++i) totals[i] = Floats{};
+    // Row by row, so that one row of weights and of features stays in the first cache.
+    for (int r = 0; r < row.row_count; ++r) {
+      const float* weights = row.weights + r * row.pitch;
+      int i = 0;
+      for (; i + 4 < batch; i += 8) {
+        weigh_row<8>(row.rows[r], offsets + first + i, weights, row.length, &totals[i]);
+      }
+      if (i < batch)
+        weigh_row<4>(row.rows[r], offsets + first + i, weights, row.length, &totals[i]);
+    }
+    for (int i = 0; i < batch; i += 4) {
+      store(scores + first + i, add_quads(sum_within_quads(&totals[i])));
+    }
+  }
+}
+
+}  // namespace hogscan::HOGSCAN_TARGET

@@ -1,0 +1,40 @@
+// Compiled once per instruction set, into the namespace HOGSCAN_TARGET. Kernels use no
+// standard-library templates: the linker could hand an AVX copy of one to a CPU without AVX.
+#include "kernels/dalal_triggs.hpp"
+#include "kernels/felzenszwalb.hpp"
+#include "kernels/pixels.hpp"
+#include "kernels/resample.hpp"
+#include "kernels/score.hpp"
+
+namespace hogscan::HOGSCAN_TARGET {
+
+extern const Kernels kKernels;
+const Kernels kKernels = {
+    kBytes == 64 ? "avx512" : (kBytes == 32 ? "avx2" : "portable"),
+    kShorts,
+    split_pixels,
+    widen_bytes,
+    halve,
+    resample_across,
+    blend_down,
+    blend_down_rounded,
+    tone_fixed,
+    tone_floats,
+    angles,
+    vote_down,
+    pool_across,
+    normalise_blocks,
+    directions,
+    directions_fixed,
+    vote_cells,
+    cell_energy,
+    block_factors,
+    normalise_cells,
+    add_floats,
+    add_fixed,
+    quantise,
+    reject_windows,
+    score_windows,
+};
+
+}  // namespace hogscan::HOGSCAN_TARGET

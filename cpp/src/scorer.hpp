@@ -1,0 +1,70 @@
+#pragma once
+
+#include <vector>
+
+#include "buffer.hpp"
+#include "hogscan/model.hpp"
+#include "kernels/kernels.hpp"
+
+namespace hogscan {
+
+/// The latest rows of a grid, as floats and, for early rejection, as bytes.
+class FeatureRing {
+ public:
+  void start(int rows, int columns, int channels, bool with_bytes);
+  /// Where row `y` is to be written; call `finish_row` after that.
+  float* floats(int y) { return floats_.data() + y % rows_ * pitch_; }
+  std::uint8_t* bytes(int y) { return bytes_.data() + y % rows_ * pitch_; }
+  void finish_row(int y, const Kernels& kernels);
+
+ private:
+  int rows_ = 1;
+  int values_ = 0;
+  bool with_bytes_ = false;
+  std::ptrdiff_t pitch_ = 0;
+  Buffer<float> floats_;
+  Buffer<std::uint8_t> bytes_;
+};
+
+/// Some windows in one row of a grid: `count` of them, `step` columns apart.
+struct WindowRun {
+  int row;
+  int first;
+  int step;
+  int count;
+};
+
+struct Hit {
+  int column;
+  float score;
+};
+
+/// A template laid out for the kernels.
+class Scorer {
+ public:
+  Scorer(const Template& source, GridShape shape);
+
+  [[nodiscard]] GridShape shape() const { return shape_; }
+  [[nodiscard]] bool can_reject() const { return !stages_.empty(); }
+
+  /// The windows that reach the threshold. The result lasts until the thread's next call.
+  const std::vector<Hit>& score(FeatureRing& ring, WindowRun run, double threshold, bool exact,
+                                const Kernels& kernels) const;
+
+ private:
+  struct Scratch;
+  int reject(FeatureRing& ring, WindowRun run, double threshold, Scratch& scratch,
+             const Kernels& kernels) const;
+
+  GridShape shape_;
+  int length_;
+  std::ptrdiff_t pitch_;
+  float bias_;
+  std::vector<Stage> stages_;
+  Buffer<float> weights_;
+  /// In the order of the stages, and times `byte_scale_`.
+  Buffer<std::int8_t> byte_weights_;
+  float byte_scale_ = 1;
+};
+
+}  // namespace hogscan

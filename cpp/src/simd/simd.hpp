@@ -1,0 +1,82 @@
+// Picks this target's primitives, and builds the rest on them. Each target supplies:
+//
+//   fma, fma_quad, sqrt, max_with_zero
+//   load_quads(p, offsets)      quad i from p + offsets[i] bytes
+//   store_quads(p, step, v)     quad i to p + i * step floats
+//   repeat_quad, add_quads      one quad to all; the sum of all
+//   zip_low, zip_high           a0 b0 a1 b1 ..., within each quad
+//   low_halves, high_halves     a0 a1 b0 b1, within each quad
+//   narrow                      saturates within each quad, which undoes zip_low and zip_high
+//   narrow_in_order             saturates whole vectors to bytes
+//   load_shorts                 values from 0 up, as floats
+//   multiply_pairs              a0 b0 + a1 b1, ... as 32 bits
+//   multiply_q15                a b / 32768, rounded, for |a| < 16384
+//   add_saturated
+//   weigh_bytes                 unsigned values times signed weights, added in pairs, saturated
+//   pick_bytes                  a shuffle within each quad, where index 128 gives 0; optional
+#pragma once
+
+#if defined(HOGSCAN_TARGET_AVX512)
+#include "simd/avx512.hpp"
+#elif defined(HOGSCAN_TARGET_AVX2)
+#include "simd/avx2.hpp"
+#elif defined(__SSE2__)
+#include "simd/sse2.hpp"
+#elif defined(__aarch64__)
+#include "simd/neon.hpp"
+#else
+#error "hogscan needs x86-64 or aarch64"
+#endif
+
+namespace hogscan::HOGSCAN_TARGET {
+
+HOGSCAN_INLINE Floats splat(float value) { return value - Floats{}; }
+HOGSCAN_INLINE Shorts splat_short(int value) { return static_cast<std::int16_t>(value) - Shorts{}; }
+HOGSCAN_INLINE Floats to_floats(Ints a) { return __builtin_convertvector(a, Floats); }
+HOGSCAN_INLINE Floats abs(Floats a) { return Floats(Ints(a) & 0x7FFFFFFF); }
+HOGSCAN_INLINE Shorts abs(Shorts a) { return a < 0 ? -a : a; }
+
+template <class Vector>
+HOGSCAN_INLINE Vector min(Vector a, Vector b) {
+  return a < b ? a : b;
+}
+
+template <class Vector>
+HOGSCAN_INLINE Vector max(Vector a, Vector b) {
+  return a > b ? a : b;
+}
+
+/// Quad i from `from + i * step`.
+HOGSCAN_INLINE Floats load_quads(const float* from, std::ptrdiff_t step) {
+  const std::ptrdiff_t offsets[4] = {0, 4 * step, 8 * step, 12 * step};
+  return load_quads(from, &offsets[0]);
+}
+
+/// Transposes each 4 x 4 block.
+HOGSCAN_INLINE void transpose(Floats (&rows)[4]) {
+  const Floats a = zip_low(rows[0], rows[1]);
+  const Floats b = zip_low(rows[2], rows[3]);
+  const Floats c = zip_high(rows[0], rows[1]);
+  const Floats d = zip_high(rows[2], rows[3]);
+  rows[0] = low_halves(a, b);
+  rows[1] = high_halves(a, b);
+  rows[2] = low_halves(c, d);
+  rows[3] = high_halves(c, d);
+}
+
+/// Element i of each quad is the sum of that quad of `rows[i]`.
+HOGSCAN_INLINE Floats sum_within_quads(const Floats* rows) {
+  const Floats a = zip_low(rows[0], rows[1]) + zip_high(rows[0], rows[1]);
+  const Floats b = zip_low(rows[2], rows[3]) + zip_high(rows[2], rows[3]);
+  return low_halves(a, b) + high_halves(a, b);
+}
+
+/// Lane i of four planes goes to the four floats at `out + i * step`.
+HOGSCAN_INLINE void store_interleaved(const Floats* planes, std::ptrdiff_t step, float* out) {
+  Floats rows[4] = {planes[0], planes[1], planes[2], planes[3]};
+  transpose(rows);
+  HOGSCAN_UNROLL
+  for (int i = 0; i < 4; ++i) store_quads(out + i * step, 4 * step, rows[i]);
+}
+
+}  // namespace hogscan::HOGSCAN_TARGET
