@@ -1,0 +1,45 @@
+"""Object detection with HOG features and a linear SVM."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hogscan import _core
+from hogscan._core import Error, active_target, available_targets, default_threads, set_target
+from hogscan.descriptors import DalalTriggs, Felzenszwalb
+from hogscan.detector import Detections, Detector, load
+from hogscan.images import read_image
+from hogscan.model import Settings, Template
+from hogscan.suppression import suppress
+
+if TYPE_CHECKING:
+    from hogscan.drawing import draw
+    from hogscan.training import train
+
+__version__ = _core.version()
+__all__ = [
+    "DalalTriggs",
+    "Detections",
+    "Detector",
+    "Error",
+    "Felzenszwalb",
+    "Settings",
+    "Template",
+    "active_target",
+    "available_targets",
+    "default_threads",
+    "draw",
+    "load",
+    "read_image",
+    "set_target",
+    "suppress",
+    "train",
+]
+
+# Imported on first use, so that detection on an array loads NumPy and nothing else.
+_LAZY_MODULES = {"draw": "drawing", "train": "training"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY_MODULES:
+        raise AttributeError(f"module 'hogscan' has no attribute {name!r}")
+    return getattr(import_module(f"hogscan.{_LAZY_MODULES[name]}"), name)

@@ -1,0 +1,3 @@
+from hogscan.cli import main
+
+main(prog_name="hogscan")

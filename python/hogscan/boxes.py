@@ -1,0 +1,43 @@
+"""Geometry of (N, 4) arrays of x0, y0, x1, y1."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Box = tuple[float, float, float, float]
+Size = tuple[int, int]
+Floats = NDArray[np.floating[Any]]
+
+
+def sides(boxes: Floats) -> Floats:
+    """Widths and heights."""
+    return boxes[..., 2:] - boxes[..., :2]
+
+
+def centres(boxes: Floats) -> Floats:
+    return (boxes[..., 2:] + boxes[..., :2]) / 2
+
+
+def areas(boxes: Floats) -> Floats:
+    return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
+
+
+def shared_areas(a: Floats, b: Floats) -> Floats:
+    """Of `a` and `b`, broadcast against each other."""
+    shared = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    np.maximum(shared, 0, out=shared)
+    product: Floats = shared[..., 0] * shared[..., 1]
+    return product
+
+
+def iou(a: Floats, b: Floats) -> Floats:
+    """Intersection over union of `a` and `b`, broadcast against each other."""
+    shared = shared_areas(a, b)
+    return shared / np.maximum(areas(a) + areas(b) - shared, 1e-30)
+
+
+def centred_box(outer: tuple[float, float], inner: tuple[float, float]) -> Box:
+    """A box of size `inner` in the middle of one of size `outer`."""
+    x, y = (outer[0] - inner[0]) / 2, (outer[1] - inner[1]) / 2
+    return (x, y, x + inner[0], y + inner[1])

@@ -1,0 +1,37 @@
+"""The `hogscan` command."""
+
+from typing import Any
+
+import click
+from PIL import Image
+
+import hogscan
+from hogscan import _core
+from hogscan.cli.common import message_of
+from hogscan.cli.detect import detect
+from hogscan.cli.info import info
+from hogscan.cli.train import train
+
+
+class _Commands(click.Group):
+    """Bad input ends in a message, not a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (hogscan.Error, OSError, MemoryError) as error:
+            raise click.ClickException(message_of(error)) from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[detect, train, info],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(hogscan.__version__)
+def main() -> None:
+    """Object detection with HOG features and a linear SVM."""
+    # Pillow refuses at twice this, and would warn about ordinary large photos below it.
+    Image.MAX_IMAGE_PIXELS = int(_core.MAX_PIXELS / 2)

@@ -1,0 +1,173 @@
+"""Training from cut-out examples and pictures without the object."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from hogscan._core import Error
+from hogscan.boxes import Box, Size, centres
+from hogscan.descriptors import Descriptor, Felzenszwalb, pair
+from hogscan.detector import Detector
+from hogscan.images import ImageLike, as_bytes
+from hogscan.labels.scene import Scene
+from hogscan.training.held_out import LOWEST_THRESHOLD, HeldOut
+from hogscan.training.layout import Pose, poses_of
+from hogscan.training.options import TrainingOptions
+from hogscan.training.positives import (
+    Cutter,
+    Placement,
+    copies_for,
+    reach_of,
+    variations,
+    window_features,
+)
+from hogscan.training.report import finish
+from hogscan.training.survey import Survey, survey
+from hogscan.training.svm import Features
+from hogscan.training.trainer import Trainer, cache_capacity, folds_of
+from hogscan.training.workers import Workers
+
+_CELLS = 110
+_LARGEST_WINDOW_AREA = 96 * 160
+_ENOUGH_HELD_OUT = 200
+
+
+def _descriptor_for(window: Size, options: TrainingOptions) -> Descriptor:
+    """The cell that gives about `_CELLS` cells, by preference one that divides the window."""
+    if options.descriptor is not None:
+        return options.descriptor
+
+    def cost(cell: int) -> float:
+        cells = window[0] * window[1] / cell**2
+        return abs(math.log(cells / _CELLS)) + 0.5 * any(side % cell for side in window)
+
+    return Felzenszwalb(min(range(4, 9), key=cost) if options.cell is None else options.cell)
+
+
+def _geometry(crop: Size, options: TrainingOptions) -> tuple[Descriptor, Size, Size, Box]:
+    """The descriptor, the size that crops are brought to, the window, and the object in it."""
+    given = None if options.window is None else pair("window", options.window)
+    if given is None:
+        shrink = max(math.sqrt(crop[0] * crop[1] / _LARGEST_WINDOW_AREA), 1)
+        width, height = (round(side / shrink) for side in crop)
+        descriptor = _descriptor_for((width, height), options)
+        step_x, step_y = descriptor.step
+        size = window = (
+            max(round(width / step_x), 2) * step_x,
+            max(round(height / step_y), 2) * step_y,
+        )
+    elif given[0] > crop[0] or given[1] > crop[1]:
+        raise Error("the window ({}x{}) is larger than the crops ({}x{})".format(*given, *crop))
+    else:
+        descriptor, size, window = _descriptor_for(given, options), crop, given
+    if options.object_box is None:
+        return descriptor, size, window, (0, 0, *window)
+    box = np.array(options.object_box, float)
+    if box.shape != (4,) or not ((box[:2] >= 0) & (box[:2] < box[2:]) & (box[2:] <= crop)).all():
+        raise Error(
+            f"object_box must be x0, y0, x1, y1 within the crops ({crop[0]}x{crop[1]}), not "
+            f"{options.object_box}"
+        )
+    corner = np.subtract(size, window) // 2
+    x0, y0, x1, y1 = (box * np.tile(np.divide(size, crop), 2) - np.tile(corner, 2)).tolist()
+    return descriptor, size, window, (x0, y0, x1, y1)
+
+
+def _examples(
+    blank: Detector,
+    poses: list[Pose],
+    size: Size,
+    mirror: bool,
+    copies: int,
+    job: tuple[ImageLike, int],
+) -> list[tuple[int, Features]]:
+    crop, seed = job
+    random = np.random.default_rng(seed)
+    pixels = as_bytes(crop)
+    if pixels.shape[1::-1] != size:
+        pixels = np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BICUBIC))
+    upright = poses[0].template
+    left, top = (np.subtract(size, upright.window) // 2).tolist()
+    middle = Placement(centres(np.array(upright.object_box)) + np.array([left, top]), np.ones(2))
+    # As they are, with no invented border: the SVM would learn it.
+    examples = [(0, window_features(blank, pixels, 0, (left, top)))]
+    if mirror:
+        examples.append((0, window_features(blank, pixels[:, ::-1], 0, (left, top))))
+    if copies > 1 or len(poses) > 1:
+        cutter = Cutter(pixels, middle, max(reach_of(blank, pose) for pose in poses))
+        for index, pose in enumerate(poses):
+            for at in variations(middle, copies, mirror, blank.descriptor.step[0], random):
+                if index or at.tilt:
+                    examples.append((index, cutter.features(blank, index, pose, at)))
+    return examples
+
+
+def _false_scores(detector: Detector, scene: Scene) -> list[float]:
+    found = detector.detect(scene.image, threshold=LOWEST_THRESHOLD, threads=1)
+    return list(found.scores.tolist())
+
+
+def _held_out(trainer: Trainer, crops: int) -> HeldOut:
+    """Crops and negative pictures are weighed as if every picture held one object."""
+    results = HeldOut()
+    folds = min(len(set(trainer.folds)), len(set(folds_of(crops))))
+    for fold in range(folds if folds > 1 else 0):
+        detector = trainer.without_fold(fold)
+        scores = trainer.caches[0].positive_scores(detector.templates[0], fold)
+        scenes = [s for s, own in zip(trainer.scenes, trainer.folds, strict=True) if own == fold]
+        results.true_scores += scores.tolist()
+        for false in trainer.workers.map("Testing", partial(_false_scores, detector), scenes):
+            results.false_scores += false
+        results.objects += len(scores)
+        results.images += len(scenes)
+        results.false_weight = results.objects / results.images
+        if min(results.objects, results.images) >= _ENOUGH_HELD_OUT:
+            break
+    return results
+
+
+def _usual_size(pictures: list[Survey]) -> Size:
+    width, height = np.median([picture.size for picture in pictures], axis=0)
+    return round(width), round(height)
+
+
+def train_from_crops(
+    crops: Sequence[ImageLike],
+    negatives: Sequence[ImageLike],
+    label: str,
+    options: TrainingOptions,
+    workers: Workers,
+    random: np.random.Generator,
+) -> Detector:
+    if options.margin is not None:
+        raise Error("margin is for labelled scenes; with crops, give window and object_box")
+    pictures = survey([*crops, *negatives], workers)[: len(crops)]
+    descriptor, size, window, box = _geometry(_usual_size(pictures), options)
+    poses = poses_of(descriptor, window, box, options.angles)
+    cell = descriptor.step[0]
+    settings = options.settings(
+        scale_step=2 ** (1 / 8),
+        padding=round(max(box[0], box[1], max(window) / 10) / cell) * cell,
+        overlap=0.5,
+        grey=all(picture.grey for picture in pictures),
+    )
+    blank = Detector(descriptor, [pose.template for pose in poses], settings, label)
+    scenes = [Scene(image) for image in negatives]
+    trainer = Trainer(blank, scenes, folds_of(len(scenes)), workers)
+
+    room = cache_capacity(blank) // 2 // (1 + options.mirror)
+    used = np.sort(random.permutation(len(crops))[:room])
+    cut = partial(
+        _examples, blank, poses, size, options.mirror, copies_for(len(used), options.mirror)
+    )
+    jobs = [(crops[index], int(random.integers(2**63))) for index in used]
+    for fold, examples in zip(
+        folds_of(len(jobs)), workers.map("Reading crops", cut, jobs), strict=True
+    ):
+        trainer.add_positives(examples, fold)
+    trainer.fit(options.c, options.rounds, random)
+    held_out = _held_out(trainer, len(jobs))
+    return finish(trainer, held_out, options.threshold, objects=len(jobs), images=len(scenes))

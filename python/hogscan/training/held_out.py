@@ -1,0 +1,48 @@
+"""Choosing the threshold, and saying how well it does, from pictures that a model has not seen."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+LOWEST_THRESHOLD = -1.0
+# Scores move by about this much from one picture to a similar one.
+_SCORE_NOISE = 0.1
+
+
+@dataclass
+class HeldOut:
+    """Scores of true and false detections. Each false one counts `false_weight` times."""
+
+    true_scores: list[float] = field(default_factory=list)
+    false_scores: list[float] = field(default_factory=list)
+    objects: int = 0
+    images: int = 0
+    false_weight: float = 1.0
+
+    def best_threshold(self) -> float:
+        """Where F1 peaks. Counts are soft, so a gap between true and false is split evenly."""
+        if not self.true_scores:
+            return 0.0
+        thresholds = np.linspace(LOWEST_THRESHOLD + 0.1, 2, 291)
+
+        def passing(scores: list[float]) -> Any:
+            return np.array(
+                [expit((np.array(scores) - t) / _SCORE_NOISE).sum() for t in thresholds]
+            )
+
+        # Nothing below the lowest threshold was collected, but something lies there.
+        false = passing([*self.false_scores, LOWEST_THRESHOLD]) * self.false_weight
+        true = passing(self.true_scores)
+        return round(float(thresholds[np.argmax(true / (self.objects + true + false))]), 2)
+
+    def summary(self, threshold: float) -> dict[str, Any]:
+        true = sum(score >= threshold for score in self.true_scores)
+        false = sum(score >= threshold for score in self.false_scores) * self.false_weight
+        return {
+            "images": self.images,
+            "objects": self.objects,
+            "precision": round(true / (true + false), 3) if true else 0.0,
+            "recall": round(true / self.objects, 3),
+        }

@@ -1,0 +1,48 @@
+"""What the trainer chose and measured, as data and as text."""
+
+from typing import Any
+
+from hogscan.detector import Detector
+from hogscan.training.held_out import HeldOut
+from hogscan.training.trainer import Trainer
+
+_POOR = 0.7
+
+
+def _advice(results: dict[str, Any] | None, objects: int) -> list[str]:
+    if results is None:
+        return ["There were too few pictures to hold any out, so the threshold is untested."]
+    advice = []
+    if results["recall"] < _POOR:
+        more = "Label more examples; 30 or more is a good start. " if objects < 30 else ""
+        advice.append(
+            f"Recall is low. {more}Check that boxes are tight and show one kind of view. Add "
+            "rotations if the objects lie at an angle."
+        )
+    if results["precision"] < _POOR:
+        advice.append(
+            "Precision is low. Check that every object in the pictures is labelled, and add "
+            "pictures without the object as negatives."
+        )
+    return advice
+
+
+def finish(trainer: Trainer, held_out: HeldOut, threshold: float | None, **facts: Any) -> Detector:
+    """The trained detector with its threshold and report. `facts` include the count of `objects`."""
+    detector = trainer.detector
+    threshold = held_out.best_threshold() if threshold is None else threshold
+    results = held_out.summary(threshold) if held_out.objects else None
+    report = {
+        **facts,
+        "descriptor": repr(detector.descriptor),
+        "windows": [template.window for template in detector.templates],
+        "min_size": detector.settings.min_size,
+        "overlap": detector.settings.overlap,
+        "c": trainer.c,
+        "threshold": threshold,
+        "positives": sum(cache.positives for cache in trainer.caches),
+        "negatives": sum(len(cache) - cache.positives for cache in trainer.caches),
+        "held_out": results,
+        "advice": _advice(results, facts["objects"]),
+    }
+    return detector.replace(threshold=threshold, report=report)

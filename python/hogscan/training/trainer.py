@@ -1,0 +1,94 @@
+"""The loop that every kind of training shares: solve, mine, solve again."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+
+from hogscan.detector import Detector
+from hogscan.labels.scene import Scene
+from hogscan.training.cache import ExampleCache
+from hogscan.training.mining import Mined, hard_negatives, random_negatives
+from hogscan.training.svm import Features
+from hogscan.training.workers import Workers
+
+FOLDS = 4
+# For all templates together. The solver briefly needs as much again for one of them.
+_CACHE_BYTES = 600 << 20
+_FEWEST_EXAMPLES = 1000
+
+
+def folds_of(count: int) -> list[int]:
+    """Runs of neighbours, since files next to each other often show the same thing."""
+    return [index * min(FOLDS, count) // count for index in range(count)]
+
+
+def cache_capacity(detector: Detector) -> int:
+    """How many examples each template may hold. At most half are positives."""
+    values = sum(template.weights.size for template in detector.templates)
+    return max(_CACHE_BYTES // (4 * values), _FEWEST_EXAMPLES)
+
+
+def default_c(positives: int, values: int) -> float:
+    """Less regularisation where few examples or short vectors would otherwise weigh too little."""
+    return float(f"{0.01 * math.sqrt(2500 / max(positives, 100)) * 3500 / values:.2g}")
+
+
+class Trainer:
+    """Fills in the weights of a blank detector. `scenes` are mined, and `folds` are theirs."""
+
+    def __init__(
+        self, blank: Detector, scenes: Sequence[Scene], folds: Sequence[int], workers: Workers
+    ) -> None:
+        self.blank = blank
+        self.scenes = scenes
+        self.folds = folds
+        self.workers = workers
+        self.caches = [ExampleCache(t, cache_capacity(blank)) for t in blank.templates]
+        self.c = 0.0
+
+    @property
+    def positives(self) -> int:
+        """The most that any template has."""
+        return max(cache.positives for cache in self.caches)
+
+    @property
+    def detector(self) -> Detector:
+        return self.blank.replace(templates=[cache.template for cache in self.caches])
+
+    def add_positives(self, examples: Iterable[tuple[int, Features]], fold: int) -> None:
+        """Each example comes with its template's index."""
+        for index, features in examples:
+            self.caches[index].add(features, 1, fold)
+
+    def fit(self, c: float | None, rounds: int, random: np.random.Generator) -> None:
+        values = max(cache.template.weights.size for cache in self.caches)
+        self.c = c or default_c(self.positives, values)
+        budget = min(max(3 * self.positives, 600), 12000, cache_capacity(self.blank) // 2)
+        order = random.permutation(len(self.scenes))
+        sampled = order[:budget]
+        jobs = [(self.scenes[index], int(random.integers(2**63))) for index in sampled]
+        sample = partial(random_negatives, self.detector, math.ceil(budget / len(jobs)))
+        self._learn(sampled, self.workers.map("Sampling background", sample, jobs))
+
+        per_scene = min(max(budget // len(self.scenes), 20), 100)
+        for number in range(rounds):
+            # The first models are poor and improve quickly, so they are replaced more often.
+            cuts = [[1 / 8, 1 / 4, 1 / 2], [1 / 2], []][min(number, 2)] if len(order) >= 32 else []
+            with self.workers.bar(f"Mining {number + 1}/{rounds}", len(order)) as bar:
+                for batch in np.split(order, [int(cut * len(order)) for cut in cuts]):
+                    mine = partial(hard_negatives, self.detector, per_scene)
+                    scenes = [self.scenes[index] for index in batch]
+                    self._learn(batch, self.workers.map_onto(bar, mine, scenes))
+
+    def _learn(self, indices: Iterable[int], mined: Iterable[Mined]) -> None:
+        for scene, (windows, features) in zip(indices, mined, strict=True):
+            for window, row in zip(windows.tolist(), features, strict=True):
+                self.caches[window[-1]].add(row, -1, self.folds[scene], (scene, window))
+        for cache in self.caches:
+            cache.template = cache.solve(self.c)
+
+    def without_fold(self, fold: int) -> Detector:
+        """The detector that the examples of the other folds give."""
+        return self.blank.replace(templates=[cache.solve(self.c, fold) for cache in self.caches])
