@@ -17,9 +17,10 @@ Normalisation = Literal["l2-hys", "l2", "l1-sqrt", "l1", "none"]
 CoreDescriptor = _core.DalalTriggs | _core.Felzenszwalb
 
 
-def whole_number(name: str, value: object) -> int:
+def whole_number(name: str, value: Any) -> int:
     """Refuses what the core's 32-bit integers cannot take, by name."""
-    if isinstance(value, int | float | np.number) and abs(value) < 2**31 and value == int(value):
+    is_number = isinstance(value, int | float | np.integer | np.floating)
+    if is_number and abs(value) < 2**31 and value == int(value):
         return int(value)
     raise Error(f"{name} must be a whole number below 2**31, not {value!r}")
 

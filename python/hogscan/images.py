@@ -22,7 +22,8 @@ Pixels = NDArray[Any]
 ImageLike: TypeAlias = "Pixels | Image.Image | PathLike"
 
 IMAGE_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+    {".avif", ".bmp", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".pbm", ".pgm",
+     ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )  # fmt: skip
 _CORE_TYPES = frozenset(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
 

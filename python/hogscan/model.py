@@ -84,4 +84,5 @@ class Settings:
     @staticmethod
     def from_core(core: _core.Settings) -> "Settings":
         values = {field.name: getattr(core, field.name) for field in fields(Settings)}
-        return Settings(**values | {"max_size": core.max_size or None})
+        values["max_size"] = core.max_size or None
+        return Settings(**values)

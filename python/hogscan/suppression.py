@@ -28,7 +28,8 @@ def _owners_from_table(boxes: Floats, overlap: float) -> Indices:
         kept.append(index)
         covered |= covers[index]
         index = int(covered.argmin())
-    return np.array(kept)[covers[kept].argmax(axis=0)]
+    owners: Indices = np.take(kept, covers[kept].argmax(axis=0))
+    return owners
 
 
 def _owners_from_strips(boxes: Floats, overlap: float) -> Indices:

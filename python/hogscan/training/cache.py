@@ -75,4 +75,4 @@ class ExampleCache:
 
     def positive_scores(self, template: Template, fold: int) -> NDArray[np.float32]:
         chosen = (self._labels[: len(self)] > 0) & (self._folds[: len(self)] == fold)
-        return self._scores(template)[chosen]
+        return self._scores(template).compress(chosen)

@@ -24,8 +24,7 @@ def _is_background(boxes: Floats, scene: Scene) -> NDArray[np.bool_]:
     on_object = iou(boxes[:, None], scene.boxes) >= _MOST_OVERLAP_WITH_OBJECTS
     smaller = np.minimum(areas(boxes)[:, None], 2 * areas(scene.ignored))
     on_ignored = shared_areas(boxes[:, None], scene.ignored) > _MOST_OVERLAP_WITH_OBJECTS * smaller
-    clear: NDArray[np.bool_] = ~(on_object.any(axis=1) | on_ignored.any(axis=1))
-    return clear
+    return np.asarray(~(on_object.any(axis=1) | on_ignored.any(axis=1)))
 
 
 def random_negatives(detector: Detector, count: int, job: tuple[Scene, int]) -> Mined:

@@ -28,7 +28,7 @@ def _advice(results: dict[str, Any] | None, objects: int) -> list[str]:
 
 
 def finish(trainer: Trainer, held_out: HeldOut, threshold: float | None, **facts: Any) -> Detector:
-    """The trained detector with its threshold and report. `facts` include the count of `objects`."""
+    """The trained detector with its threshold and report. `facts` count the `objects`."""
     detector = trainer.detector
     threshold = held_out.best_threshold() if threshold is None else threshold
     results = held_out.summary(threshold) if held_out.objects else None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -17,12 +18,12 @@ class Workers:
     #: None shows bars on a terminal only.
     progress: bool | None
 
-    def bar(self, title: str, total: int) -> "tqdm[None]":
+    def bar(self, title: str, total: int) -> "tqdm[NoReturn]":
         hidden = None if self.progress is None else not self.progress
         return tqdm(desc=title, total=total, unit="image", disable=hidden, leave=False)
 
     def map_onto(
-        self, bar: "tqdm[None]", work: Callable[[Item], Result], items: Sequence[Item]
+        self, bar: "tqdm[NoReturn]", work: Callable[[Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
         for result in ordered_map(self.executor, work, items, self.ahead):
             bar.update()
