@@ -1,0 +1,70 @@
+"""What the benchmarks share: data, photos, timing and tables."""
+
+import os
+import platform
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+import hogscan
+
+ROOT = Path(__file__).resolve().parents[1]
+SIZES = [(640, 480), (1920, 1080)]
+
+
+def data_folder() -> Path:
+    if "HOGSCAN_DATA" not in os.environ:
+        sys.exit("Set HOGSCAN_DATA to the data folder; docs/accuracy.md says what it holds.")
+    return Path(os.environ["HOGSCAN_DATA"])
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", info.read_text() if info.exists() else "", re.M))
+    name = fields.get("model name", platform.processor())
+    family = (
+        f" (family {fields['cpu family']}, model {fields['model']})" if "model" in fields else ""
+    )
+    return f"{name}{family}, {hogscan.active_target()}, {hogscan.default_threads()} cores"
+
+
+def photos(size: tuple[int, int], count: int = 5) -> list[np.ndarray]:
+    """Street photos with people, evenly spread over the INRIA training scenes."""
+    paths = sorted((data_folder() / "inria/train_scenes").glob("*.jpg"))
+    chosen = paths[:: len(paths) // count][:count]
+    return [np.array(ImageOps.fit(Image.open(path).convert("RGB"), size)) for path in chosen]
+
+
+def race(
+    runners: Sequence[Callable[[np.ndarray], object]], images: Sequence[np.ndarray], repeats: int
+) -> list[float]:
+    """Seconds per image for each runner: the mean over images of the median of the repeats.
+
+    The runners take turns, so that a drifting machine slows all alike.
+    """
+    times: list[list[list[float]]] = [[[] for _ in images] for _ in runners]
+    for runner in runners:
+        runner(images[0])
+    for _ in range(repeats):
+        for own, runner in zip(times, runners, strict=True):
+            for samples, image in zip(own, images, strict=True):
+                start = time.perf_counter()
+                runner(image)
+                samples.append(time.perf_counter() - start)
+    return [statistics.mean(map(statistics.median, own)) for own in times]
+
+
+def print_header(*titles: str) -> None:
+    print()
+    print_row(*titles)
+    print("|" + "---|" * len(titles))
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
