@@ -1,0 +1,69 @@
+"""What a format's reader returns: the labels as stated, before any class is chosen or checked."""
+
+import math
+import reprlib
+from dataclasses import dataclass, field
+
+from hogscan._core import Error
+from hogscan.boxes import Box
+from hogscan.images import ImageLike
+
+_FLAGS = dict.fromkeys(("1", "1.0", "true", "yes"), True) | dict.fromkeys(
+    ("0", "0.0", "false", "no", "", "unspecified"), False
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """One box in zero-based edges. `where` names its file and line; `label` may be empty."""
+
+    where: str
+    box: Box
+    label: str = ""
+    ignored: bool = False
+
+
+@dataclass(frozen=True)
+class NotFound:
+    """In place of an image, so that all such faults can be reported together."""
+
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One picture. A side of `size` is 0 where the labels do not state it."""
+
+    where: str
+    image: "ImageLike | NotFound"
+    marks: list[Mark] = field(default_factory=list)
+    size: tuple[float, float] = (0, 0)
+    #: The boxes are fractions of the picture's width and height.
+    relative: bool = False
+
+
+def number(value: object, name: str, where: str) -> float:
+    if value is None or value == "":
+        raise Error(f"{where}: {name} is missing")
+    try:
+        if isinstance(value, str | int | float) and math.isfinite(parsed := float(value)):
+            return parsed
+    except (ValueError, OverflowError):
+        pass
+    raise Error(f"{where}: {name} must be a number such as 12.5, not {reprlib.repr(value)}")
+
+
+def stated_size(width: object, height: object, where: str) -> tuple[float, float]:
+    return number(width or 0, "width", where), number(height or 0, "height", where)
+
+
+def flag(value: object, name: str, where: str) -> bool:
+    meaning = _FLAGS.get(str(value or "").strip().lower())
+    if meaning is None:
+        raise Error(f"{where}: {name} must be 0 or 1, not {reprlib.repr(value)}")
+    return meaning
+
+
+def from_one_based(left: float, top: float, right: float, bottom: float) -> Box:
+    """From the first and last pixel of a box, counted from 1."""
+    return left - 1, top - 1, right, bottom

@@ -1,0 +1,169 @@
+"""CSV with a row per box, in pixel edges from the top-left corner of the picture."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from hogscan._core import Error
+from hogscan.labels.documents import read_text
+from hogscan.labels.entries import Entry, Mark, flag, number, stated_size
+from hogscan.labels.locating import Locator
+
+Row = tuple[str, list[str]]
+
+_DELIMITERS = ",;\t|"
+_ROWS_ABOVE_HEADER = 20
+# Column names, in lower case and without punctuation. Earlier ones win.
+_IMAGE = ("filename", "imagepath", "filepath", "imagename", "imagefile", "file", "image", "path",
+          "img", "imageid", "name")  # fmt: skip
+_CLASS = ("classname", "labelname", "categoryname", "class", "label", "category", "name",
+          "classid", "categoryid")  # fmt: skip
+_IGNORE = ("ignore", "difficult", "iscrowd")
+_CORNERS = (
+    ("xmin", "ymin", "xmax", "ymax"),
+    ("x1", "y1", "x2", "y2"),
+    ("x0", "y0", "x1", "y1"),
+    ("left", "top", "right", "bottom"),
+)
+_CORNER_AND_SIZE = (
+    ("bboxx", "bboxy", "bboxwidth", "bboxheight"),
+    ("x", "y", "w", "h"),
+    ("x", "y", "width", "height"),
+    ("left", "top", "width", "height"),
+    ("xmin", "ymin", "width", "height"),
+)
+_WITHOUT_HEADER = ["file", "x1", "y1", "x2", "y2", "class"]
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
+_MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+
+
+@dataclass(frozen=True)
+class _Columns:
+    names: list[str]
+    image: str
+    box: tuple[str, ...]
+    label: str
+
+
+def _columns(header: list[str]) -> _Columns | None:
+    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in header]
+    image = next((name for name in _IMAGE if name in names), None)
+    box = next((box for box in _CORNERS + _CORNER_AND_SIZE if set(box) <= set(names)), None)
+    label = next((name for name in _CLASS if name in names and name != image), "class")
+    return _Columns(names, image, box, label) if image and box else None
+
+
+def _rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and not cells[0].startswith("# "):
+                yield f"{path}:{reader.line_num}", cells
+    except csv.Error as error:
+        raise Error(f"{path}:{reader.line_num}: not valid CSV: {error}") from None
+
+
+def _holds_box(cells: list[str]) -> bool:
+    return len(cells) >= 5 and all(map(_NUMBER.fullmatch, cells[1:5]))
+
+
+def _layout(text: str, path: Path) -> tuple[str, _Columns, int] | None:
+    """The delimiter, the columns, and how many rows come before the data."""
+    for delimiter in _DELIMITERS:
+        for index, (where, cells) in enumerate(
+            islice(_rows(text, delimiter, path), _ROWS_ABOVE_HEADER)
+        ):
+            if columns := _columns(cells):
+                for name in (columns.image, columns.label, *columns.box):
+                    if columns.names.count(name) > 1:
+                        raise Error(f"{where}: there are two columns called {name}")
+                return delimiter, columns, index + 1
+            if _holds_box(cells):
+                break
+    for delimiter in _DELIMITERS:
+        for _, cells in _rows(text, delimiter, path):
+            if _holds_box(cells):
+                return delimiter, _Columns(_WITHOUT_HEADER, "file", _CORNERS[1], "class"), 0
+            if any(cells[1:]):
+                break
+    return None
+
+
+def _decimal_marks(records: list[tuple[str, dict[str, str]]], box: tuple[str, ...]) -> set[str]:
+    """Those that the file uses where they cannot separate thousands."""
+    cells = (record.get(name, "") for _, record in records for name in box)
+    plain = (cell for cell in cells if not _MAY_BE_THOUSANDS.fullmatch(cell))
+    return {mark for cell in plain for mark in ".," if mark in cell}
+
+
+def _coordinate(text: str, name: str, where: str, decimal_marks: set[str]) -> float:
+    if (doubt := _MAY_BE_THOUSANDS.fullmatch(text)) and doubt[1] not in decimal_marks:
+        whole, fraction = text.replace(doubt[1], ""), text.replace(doubt[1], ".") + "0"
+        raise Error(f"{where}: {name} {text!r} is ambiguous; write {whole} or {fraction}")
+    return number(text.replace(",", "."), name, where)
+
+
+def _mark(where: str, record: dict[str, str], columns: _Columns, decimal_marks: set[str]) -> Mark:
+    a, b, c, d = (
+        _coordinate(record.get(name, ""), name, where, decimal_marks) for name in columns.box
+    )
+    box = (a, b, c, d) if columns.box in _CORNERS else (a, b, a + c, b + d)
+    ignored = any(flag(record.get(name), name, where) for name in _IGNORE)
+    return Mark(where, box, record.get(columns.label, ""), ignored)
+
+
+def _image_size(
+    where: str, record: dict[str, str], columns: _Columns, decimal_marks: set[str]
+) -> tuple[float, float]:
+    """Beside corners, `width` and `height` are the picture's, unless they repeat the box's."""
+    names = ["imagewidth", "imageheight"]
+    if names[0] not in record and "width" not in columns.box:
+        names = ["width", "height"]
+    width, height = (record.get(name, "").replace(",", ".") for name in names)
+    size = stated_size(width, height, where)
+    if names[0] == "width" and record.get(columns.box[0]):
+        x0, y0, x1, y1 = _mark(where, record, columns, decimal_marks).box
+        if max(abs(x1 - x0 - size[0]), abs(y1 - y0 - size[1])) <= 1:
+            return 0, 0
+    return size
+
+
+def recognises(source: Path) -> bool:
+    """A .txt file is a table if it has a header, or a delimiter that is not white space."""
+    suffix = "" if source.is_dir() else source.suffix.lower()
+    if suffix != ".txt":
+        return suffix in (".csv", ".tsv")
+    layout = _layout(read_text(source), source)
+    return layout is not None and (layout[0] != "\t" or layout[2] > 0)
+
+
+def read(source: Path, split: str) -> list[Entry]:
+    text = read_text(source)
+    if (layout := _layout(text, source)) is None:
+        raise Error(
+            f"{source}:1: expected a header such as filename,xmin,ymin,xmax,ymax,class, "
+            "or rows in that order"
+        )
+    delimiter, columns, skipped = layout
+    records = []
+    for where, cells in islice(_rows(text, delimiter, source), skipped, None):
+        if any(cells[len(columns.names) :]):
+            raise Error(f"{where}: {len(cells)} fields, but {len(columns.names)} columns")
+        records.append((where, dict(zip(columns.names, cells, strict=False))))
+    decimal_marks = _decimal_marks(records, columns.box) | (set() if delimiter == ";" else {"."})
+    locator = Locator.beside(source)
+    entries: dict[str, Entry] = {}
+    for where, record in records:
+        if not (name := record.get(columns.image)):
+            raise Error(f"{where}: the image's name is missing")
+        if name not in entries:
+            size = _image_size(where, record, columns, decimal_marks)
+            entries[name] = Entry(where, locator.find(name), size=size)
+        if any(map(record.get, columns.box)):
+            entries[name].marks.append(_mark(where, record, columns, decimal_marks))
+    return list(entries.values())
