@@ -13,6 +13,8 @@ from hogscan.suppression import suppress
 
 if TYPE_CHECKING:
     from hogscan.drawing import draw
+    from hogscan.evaluation import Evaluation, evaluate, evaluate_windows
+    from hogscan.pictures import draw_hog, draw_weights
     from hogscan.training import train
 
 __version__ = _core.version()
@@ -21,6 +23,7 @@ __all__ = [
     "Detections",
     "Detector",
     "Error",
+    "Evaluation",
     "Felzenszwalb",
     "Settings",
     "Template",
@@ -28,6 +31,10 @@ __all__ = [
     "available_targets",
     "default_threads",
     "draw",
+    "draw_hog",
+    "draw_weights",
+    "evaluate",
+    "evaluate_windows",
     "load",
     "read_image",
     "set_target",
@@ -36,7 +43,15 @@ __all__ = [
 ]
 
 # Imported on first use, so that detection on an array loads NumPy and nothing else.
-_LAZY_MODULES = {"draw": "drawing", "train": "training"}
+_LAZY_MODULES = {
+    "Evaluation": "evaluation",
+    "draw": "drawing",
+    "draw_hog": "pictures",
+    "draw_weights": "pictures",
+    "evaluate": "evaluation",
+    "evaluate_windows": "evaluation",
+    "train": "training",
+}
 
 
 def __getattr__(name: str) -> Any:

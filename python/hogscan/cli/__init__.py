@@ -9,7 +9,9 @@ import hogscan
 from hogscan import _core
 from hogscan.cli.common import message_of
 from hogscan.cli.detect import detect
+from hogscan.cli.evaluate import evaluate
 from hogscan.cli.info import info
+from hogscan.cli.show import show
 from hogscan.cli.train import train
 
 
@@ -27,7 +29,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[detect, train, info],
+    commands=[detect, train, evaluate, show, info],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(hogscan.__version__)

@@ -1,5 +1,6 @@
 """A picture with its labels, whichever format they came from."""
 
+import os
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,3 +23,8 @@ class Scene:
     image: ImageLike
     boxes: Floats = field(default_factory=no_boxes)
     ignored: Floats = field(default_factory=no_boxes)
+
+    def name(self, index: int) -> str:
+        """For messages: its path, or else its place in the list."""
+        is_file = isinstance(self.image, str | os.PathLike)
+        return str(self.image) if is_file else f"images[{index}]"

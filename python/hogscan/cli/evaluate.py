@@ -1,0 +1,47 @@
+"""`hogscan evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+import hogscan
+from hogscan.cli.common import PATH, scan_options
+
+_TEXT = """\
+pictures               {images}
+objects                {objects}
+average precision      {average_precision:.3f}
+log-average miss rate  {log_average_miss_rate:.3f}
+at threshold {threshold:.3g}:
+  precision            {precision:.3f} ({false_positives} false)
+  recall               {recall:.3f} ({true_positives} found)"""
+
+
+@click.command()
+@click.argument("model")
+@click.argument("labels", type=PATH)
+@click.option("--iou", default=0.5, show_default=True, help="The overlap that counts as found.")
+@click.option("--aspect", type=float, help="Give all boxes this width over height first.")
+@click.option("--label", help="The class to score, if LABELS has several.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@click.option("--report", type=PATH, help="A folder for curves and sheets of the mistakes.")
+@scan_options
+def evaluate(model: str, labels: Path, as_json: bool, report: Path | None, **options: Any) -> None:
+    """Score a model against labelled pictures.
+
+    LABELS is COCO JSON, a VOC or YOLO folder, a data.yaml, imglab XML, CSV or a list of boxes.
+    Precision and recall are taken at --threshold; the other figures count scores down to -1.
+    """
+    from hogscan.evaluation.report import prepare_report, write_report
+
+    detector = hogscan.load(model)
+    if report is not None:
+        prepare_report(report)
+    evaluation = hogscan.evaluate(detector, labels, **options)
+    figures = evaluation.summary()
+    click.echo(json.dumps(figures) if as_json else _TEXT.format_map(figures))
+    if report is not None:
+        write_report(evaluation, report)
+        click.echo(f"Saved the report in {click.format_filename(report)}", err=True)

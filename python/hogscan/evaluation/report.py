@@ -1,0 +1,96 @@
+"""An evaluation as a folder of curves and contact sheets."""
+
+import json
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from hogscan._core import Error
+from hogscan.evaluation.results import Evaluation, Mistake
+from hogscan.evaluation.sheets import contact_sheet
+from hogscan.files import PathLike, check_writable, replacing
+
+_FILES = _CURVES, _FALSE, _MISSES, _FIGURES = (
+    "curves.png",
+    "false_positives.png",
+    "misses.png",
+    "report.json",
+)
+_PER_SHEET = 48
+
+
+def prepare_report(folder: PathLike) -> None:
+    """Makes the folder, and raises what `write_report` would, before any long work is spent."""
+    if find_spec("matplotlib") is None:
+        raise Error("a report needs Matplotlib; install it, or hogscan with its [plot] extra")
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name in _FILES:
+        check_writable(Path(folder, name))
+
+
+def _plot_curves(evaluation: Evaluation, file: BinaryIO) -> None:
+    """None of the user's text goes in here: Matplotlib would read `$` as mathematics."""
+    from matplotlib.figure import Figure
+
+    curves = evaluation.curves
+    figure = Figure(figsize=(11, 4.8), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    left.plot(curves.recall, curves.precision)
+    left.set(xlim=(0, 1.01), ylim=(0, 1.01), xlabel="Recall", ylabel="Precision")
+    left.set_title(f"Average precision {evaluation.average_precision:.3f}")
+
+    # The logarithmic axis has no 0, and the last miss rate holds for any higher rate.
+    least, most = 1e-3, 10
+    rates = np.r_[least, curves.false_positives_per_image.clip(least, most), most]
+    misses = np.r_[1, curves.miss_rate]
+    right.step(rates, np.r_[misses, misses[-1]], where="post")
+    right.axvspan(0.01, 1, color="0.94", label="Averaged range")
+    right.set(xscale="log", xlim=(least, most), ylim=(-0.01, 1.01))
+    right.set(xlabel="False positives per image", ylabel="Miss rate")
+    right.set_title(f"Log-average miss rate {evaluation.log_average_miss_rate:.3f}")
+
+    rate = np.clip(evaluation.false_positives / evaluation.images, least, most)
+    threshold = evaluation.threshold
+    name = "All detections" if threshold is None else f"Threshold {threshold:.3g}"
+    left.plot(evaluation.recall, evaluation.precision, "o", label=name, clip_on=False)
+    right.plot(rate, 1 - evaluation.recall, "o", label=name, clip_on=False)
+    for axes, corner in ((left, "lower left"), (right, "upper right")):
+        axes.grid(alpha=0.4)
+        axes.legend(loc=corner)
+    figure.savefig(file, format="png", dpi=110)
+
+
+def _record(mistake: Mistake, evaluation: Evaluation) -> dict[str, Any]:
+    return {
+        "file": evaluation.matched[mistake.scene_index].scene.name(mistake.scene_index),
+        "box": [round(float(edge), 2) for edge in mistake.box],
+        "score": None if mistake.score is None else round(mistake.score, 4),
+    }
+
+
+def write_report(evaluation: Evaluation, folder: PathLike) -> None:
+    """Writes curves.png, false_positives.png, misses.png and report.json."""
+    prepare_report(folder)
+    with replacing(Path(folder, _CURVES)) as file:
+        _plot_curves(evaluation, file)
+    false, misses = evaluation.strongest_false_positives(_PER_SHEET), evaluation.misses()
+    titles = {
+        _FALSE: f"The {len(false)} strongest false positives (red; labels are green). "
+        f"{evaluation.false_positives} reach the threshold.",
+        _MISSES: f"{min(len(misses), _PER_SHEET)} of {len(misses)} misses at the threshold "
+        "(yellow; other labels are green).",
+    }
+    for name, mistakes in ((_FALSE, false), (_MISSES, misses[:_PER_SHEET])):
+        sheet = contact_sheet(
+            titles[name], mistakes, evaluation.matched, are_misses=name == _MISSES
+        )
+        with replacing(Path(folder, name)) as file:
+            sheet.save(file, "PNG")
+    figures = evaluation.summary() | {
+        "strongest_false_positives": [_record(mistake, evaluation) for mistake in false],
+        "misses": [_record(mistake, evaluation) for mistake in misses],
+    }
+    with replacing(Path(folder, _FIGURES)) as file:
+        file.write(json.dumps(figures, indent=1).encode())
