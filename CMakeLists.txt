@@ -3,6 +3,7 @@ project(hogscan VERSION 0.1.0 LANGUAGES CXX)
 
 option(HOGSCAN_OPENMP "Use OpenMP where the compiler has it" ON)
 option(HOGSCAN_PYTHON "Build the Python module" ${SKBUILD})
+option(HOGSCAN_TESTS "Build the C++ tests, for ctest" OFF)
 option(HOGSCAN_WERROR "Treat warnings as errors" OFF)
 option(HOGSCAN_EMULATE_AVX512 "Run the AVX-512 kernels on AVX2 through SIMDe, for tests" OFF)
 
@@ -46,7 +47,8 @@ check_cxx_symbol_exists(__x86_64__ cstddef HOGSCAN_X86_64)
 if(HOGSCAN_X86_64)
   hogscan_kernels(avx2 -mavx2 -mfma)
   if(HOGSCAN_EMULATE_AVX512)
-    hogscan_kernels(avx512 -mavx2 -mfma -Wno-psabi -DHOGSCAN_EMULATE_AVX512)
+    hogscan_kernels(avx512 -mavx2 -mfma -Wno-psabi
+                    -include ${PROJECT_SOURCE_DIR}/cpp/tests/emulate_avx512.hpp)
     target_compile_definitions(hogscan PRIVATE HOGSCAN_EMULATE_AVX512)
   else()
     # GCC 12 warns about its own AVX-512 headers.
@@ -70,4 +72,19 @@ if(HOGSCAN_PYTHON)
   hogscan_configure(_core)
   target_link_libraries(_core PRIVATE hogscan)
   install(TARGETS _core DESTINATION hogscan)
+endif()
+
+if(HOGSCAN_TESTS)
+  enable_testing()
+  add_executable(hogscan_tests cpp/tests/main.cpp cpp/tests/reference.cpp
+                 cpp/tests/test_descriptors.cpp cpp/tests/test_scans.cpp cpp/tests/test_threads.cpp)
+  hogscan_configure(hogscan_tests)
+  target_link_libraries(hogscan_tests PRIVATE hogscan)
+  foreach(suite descriptors scans threads)
+    add_test(NAME ${suite} COMMAND hogscan_tests ${suite})
+  endforeach()
+  if(HOGSCAN_X86_64 AND HOGSCAN_EMULATE_AVX512)
+    # Forcing it makes the tests fail if the target is missing; they still visit every other one.
+    set_tests_properties(descriptors scans PROPERTIES ENVIRONMENT HOGSCAN_SIMD=avx512)
+  endif()
 endif()

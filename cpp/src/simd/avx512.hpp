@@ -1,12 +1,7 @@
 // The primitives that simd.hpp describes, for AVX-512 F, BW, DQ and VL.
 #pragma once
 
-#ifdef HOGSCAN_EMULATE_AVX512
-#define SIMDE_ENABLE_NATIVE_ALIASES
-#include <simde/x86/avx512.h>
-#else
 #include <immintrin.h>
-#endif
 
 #define HOGSCAN_VECTOR_BYTES 64
 #define HOGSCAN_PICK_BYTES
@@ -69,13 +64,8 @@ HOGSCAN_INLINE Bytes narrow_in_order(Ints a, Ints b, Ints c, Ints d) {
   return Bytes(_mm512_permutexvar_epi32(__m512i(order), mixed));
 }
 HOGSCAN_INLINE Floats load_shorts(const std::int16_t* from) {
-#ifdef HOGSCAN_EMULATE_AVX512  // SIMDe 0.7 lacks the widening
-  using Half = std::int16_t __attribute__((vector_size(32)));
-  return __builtin_convertvector(load<Half>(from), Floats);
-#else
   const __m256i half = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
   return _mm512_cvtepi32_ps(_mm512_cvtepi16_epi32(half));
-#endif
 }
 HOGSCAN_INLINE Ints multiply_pairs(Shorts a, Shorts b) {
   return Ints(_mm512_madd_epi16(__m512i(a), __m512i(b)));

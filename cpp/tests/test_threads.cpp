@@ -1,0 +1,50 @@
+// CPU quotas, read from made-up cgroup folders.
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <random>
+
+#include "testing.hpp"
+#include "threads.hpp"
+
+namespace hogscan::tests {
+
+namespace {
+
+int cpus_with(const std::string& membership, std::map<std::string, std::string> files) {
+  namespace fs = std::filesystem;
+  const fs::path root =
+      fs::temp_directory_path() / ("hogscan-cgroup-" + std::to_string(std::random_device()()));
+  files["membership"] = membership;
+  for (const auto& [name, text] : files) {
+    fs::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text << '\n';
+  }
+  const int cpus = cgroup_cpus(root.string(), (root / "membership").string());
+  fs::remove_all(root);
+  return cpus;
+}
+
+}  // namespace
+
+void test_threads() {
+  expect(cpus_with("0::/", {}) == 0, "no quota files");
+  expect(cpus_with("0::/", {{"cpu.max", "max 100000"}}) == 0, "cgroup 2 without a quota");
+  expect(cpus_with("0::/", {{"cpu.max", "200000 100000"}}) == 2, "cgroup 2 with a quota");
+  expect(cpus_with("0::/", {{"cpu.max", "10000 100000"}}) == 1, "part of a CPU rounds up");
+  expect(cpus_with("0::/", {{"cpu.max", "100000 0"}}) == 0, "a period of zero");
+  expect(cpus_with("0::/a/b", {{"a/cpu.max", "250000 100000"},
+                               {"a/b/cpu.max", "800000 100000"},
+                               {"other/cpu.max", "100000 100000"}}) == 3,
+         "the least quota among the ancestors");
+  expect(cpus_with("0::/docker/1f", {{"cpu.max", "400000 100000"}}) == 4,
+         "a container that sees its own group as the root");
+  const auto version_1 = [](const char* quota) {
+    return cpus_with("5:memory:/\n4:cpu,cpuacct:/job",
+                     {{"cpu/job/cpu.cfs_quota_us", quota}, {"cpu/job/cpu.cfs_period_us", "50000"}});
+  };
+  expect(version_1("150000") == 3, "cgroup 1 with a quota");
+  expect(version_1("-1") == 0, "cgroup 1 without a quota");
+}
+
+}  // namespace hogscan::tests
