@@ -2,6 +2,7 @@
 
 import math
 import reprlib
+import unicodedata
 from dataclasses import dataclass, field
 
 from hogscan._core import Error
@@ -13,6 +14,11 @@ _FLAGS = dict.fromkeys(("1", "1.0", "true", "yes"), True) | dict.fromkeys(
 )
 
 
+def class_name(text: str) -> str:
+    """One spelling for names that look the same."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 @dataclass(frozen=True, slots=True)
 class Mark:
     """One box in zero-based edges. `where` names its file and line; `label` may be empty."""
@@ -21,6 +27,9 @@ class Mark:
     box: Box
     label: str = ""
     ignored: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", class_name(self.label))
 
 
 @dataclass(frozen=True)

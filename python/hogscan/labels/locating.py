@@ -35,6 +35,19 @@ def subfolder(folder: Path, names: Iterable[str]) -> Path | None:
     return next((held[name] for name in names if name in held and held[name].is_dir()), None)
 
 
+def in_any_case(path: Path) -> Path | None:
+    """The existing path that Windows would take this one for."""
+    found = Path()
+    for part in path.parts:
+        if os.path.exists(found / part):  # noqa: PTH110 (takes any text, however long)
+            found /= part
+        elif found.is_dir() and (twin := subfolder(found, [folded(part)])):
+            found = twin
+        else:
+            return None
+    return found
+
+
 def counterpart(folder: Path, own: tuple[str, ...], other: tuple[str, ...]) -> Path | None:
     """From `set/labels/train` to `set/images/train`, or back."""
     folder = normalised(folder)

@@ -14,7 +14,7 @@ from hogscan._core import Error
 from hogscan.boxes import Floats, Size, sides
 from hogscan.files import PathLike
 from hogscan.images import ImageLike
-from hogscan.labels.entries import Entry, Mark, NotFound
+from hogscan.labels.entries import Entry, Mark, NotFound, class_name
 from hogscan.labels.formats import read_entries
 from hogscan.labels.locating import normalised
 from hogscan.labels.picture_sizes import MOST_LISTED, picture_sizes
@@ -56,10 +56,14 @@ def _chosen_class(entries: Sequence[Entry], label: str | None, source: Path) -> 
     marks = [mark for entry in entries for mark in entry.marks]
     if not any(mark.label for mark in marks):
         return label or _UNNAMED
-    counts = Counter(mark.label or _UNNAMED for mark in marks if not mark.ignored)
-    if label in counts or (label is None and len(counts) <= 1):
-        return label or next(iter(counts), _UNNAMED)
-    listed = ", ".join(f"{name!r} ({count})" for name, count in counts.most_common()) or "none"
+    objects = [mark for mark in marks if not mark.ignored] or marks
+    counts = Counter(mark.label or _UNNAMED for mark in objects)
+    for name in counts:
+        if label in counts and name != label and name.casefold() == str(label).casefold():
+            _LOGGER.warning("%s: %r is not %r, so its boxes are background", source, name, label)
+    if label in counts or (label is None and len(counts) == 1):
+        return label or next(iter(counts))
+    listed = ", ".join(f"{name!r} ({count})" for name, count in counts.most_common())
     if label is None:
         raise Error(f"{source}: there are several classes; choose one with --label: {listed}")
     raise Error(f"{source}: no object has the class {label!r}; the classes are {listed}")
@@ -124,7 +128,7 @@ def read_labels(source: PathLike, label: str | None = None, split: str = "train"
     entries = _merged(read_entries(path, split))
     if not entries:
         raise Error(f"{path}: the labels name no pictures")
-    chosen = _chosen_class(entries, label, path)
+    chosen = _chosen_class(entries, class_name(label) if label else None, path)
     return LabelSet(_scenes(entries, chosen), chosen)
 
 

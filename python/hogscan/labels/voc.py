@@ -40,8 +40,9 @@ def _image(file: Path, root: Element, locator: Locator) -> Path | NotFound:
     names = [file.stem, portable(text_of(root, "filename")).name, text_of(root, "path")]
     if portable(names[1]).stem == file.stem:
         names.insert(0, names[1])
-    found = [locator.find(name) for name in names if name]
-    return next((path for path in found if isinstance(path, Path)), found[0])
+    found = (locator.find(name) for name in names if name)
+    image = next((path for path in found if isinstance(path, Path)), None)
+    return image or locator.find(names[1] or file.stem)
 
 
 def _entry(file: Path, locator: Locator) -> Entry:

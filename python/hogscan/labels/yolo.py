@@ -1,19 +1,19 @@
 """YOLO: a text file per picture, with `class x y width height` as fractions, x and y the centre."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from hogscan._core import Error
 from hogscan.images import files_under
-from hogscan.labels.documents import read_lines, read_yaml
+from hogscan.labels.documents import read_lines, read_text, read_yaml
 from hogscan.labels.entries import Entry, Mark, NotFound, number
 from hogscan.labels.locating import (
     IMAGE_FOLDERS,
     Locator,
     counterpart,
     folded,
+    in_any_case,
     normalised,
     portable,
     subfolder,
@@ -118,7 +118,7 @@ def _part(data_file: Path, root: str, name: str) -> Path:
     # The last part alone, such as `images`, could be another split's.
     tails = range(1, max(len(stated.parts) - 1, 1 + (stated.parts[:1] == ("..",))))
     candidates += [data_file.parent.joinpath(*stated.parts[start:]) for start in tails]
-    if (found := next(filter(os.path.exists, candidates), None)) is None:
+    if (found := next(filter(None, map(in_any_case, candidates)), None)) is None:
         raise Error(f"{data_file}: there is no folder or list {name!r}")
     return found
 
@@ -155,7 +155,8 @@ def _reader_near(images: Path) -> _Reader:
             settings = _settings(data_file)
             return _Reader(_classes_in(settings, data_file), settings)
         for listing in filter(Path.is_file, (folder / name for name in _CLASS_LISTS)):
-            return _Reader({str(i): name for i, (_, name) in enumerate(read_lines(listing))}, {})
+            names = read_text(listing).rstrip().splitlines()
+            return _Reader({str(index): name for index, name in enumerate(names)}, {})
     return _Reader({}, {})
 
 
