@@ -7,6 +7,13 @@
 
 namespace hogscan {
 
+namespace {
+
+/// The kernel sums 32 products in 16 bits. Weights of this size leave it a wide margin.
+constexpr double kTypicalByteWeight = 18;
+
+}  // namespace
+
 void FeatureRing::start(int rows, int columns, int channels, bool with_bytes) {
   rows_ = rows;
   values_ = columns * stored_channels(channels);
@@ -35,9 +42,17 @@ Scorer::Scorer(const Template& source, GridShape shape)
     }
   }
   if (stages_.empty()) return;
-  float largest = 1e-20F;
-  for (const float weight : source.weights) largest = std::max(largest, std::abs(weight));
-  byte_scale_ = 127 / largest;
+  double step = 1e-20;
+  for (int y = 0; y < shape.rows; ++y) {
+    double squares = 0;
+    for (int i = 0; i < length_; ++i) {
+      const double weight = weights[y * pitch_ + i];
+      step = std::max(step, std::abs(weight) / 127);
+      squares += weight * weight;
+    }
+    step = std::max(step, std::sqrt(squares / length_) / kTypicalByteWeight);
+  }
+  byte_scale_ = static_cast<float>(1 / step);
   std::int8_t* bytes = byte_weights_.reserve(shape.rows * pitch_);
   for (const Stage& stage : stages_) {
     const float* row = weights + stage.row * pitch_;

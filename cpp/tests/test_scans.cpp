@@ -43,9 +43,9 @@ Model make_model(const Case& c) {
   Template t{c.window, {0, 0, static_cast<float>(c.window.width), height}, height, {}, 0, {}};
   std::mt19937 random(c.window.width);
   for (int i = 0; i < shape.rows * shape.columns * shape.channels; ++i) {
-    // Mostly small, like trained weights. Many near the largest would saturate the stages' sums.
+    // Evenly spread weights come closest to saturating the stages' sums.
     const float even = static_cast<float>(random() % 2001) / 1000 - 1;
-    t.weights.push_back(even * (i % 64 == 0 ? 0.3F : 0.1F));
+    t.weights.push_back(even * 0.1F);
   }
   Model model{c.descriptor, {t}, {}, "", ""};
   model.settings.min_size = height;
