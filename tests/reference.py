@@ -91,8 +91,8 @@ def _colour_channels(planes, histogram, cell, origin):
     cells = covered[: rows * cell, : columns * cell].reshape(rows, cell, columns, cell, -1)
     means = np.broadcast_to(cells.mean(axis=(1, 3), dtype=float), (rows, columns, 3))
     luma = means @ LUMA
-    chroma = np.clip(0.4 + 2 * (means[..., [0, 2]] - luma[..., None]), 0, 0.8)
-    return np.dstack([luma / 2, chroma, np.sqrt(histogram.sum(axis=2)) / cell])
+    chroma = np.clip(0.75 + 4 * (means[..., [0, 2]] - luma[..., None]), 0, 1.5)
+    return np.dstack([luma, chroma, 2 * np.sqrt(histogram.sum(axis=2)) / cell])
 
 
 def felzenszwalb(image, cell=8, colour=False, *, padding=0, origin=(0, 0)):

@@ -178,7 +178,12 @@ void plan_scan(const Model& model, const Options& options, Size image, ScanPlan&
   const auto tallest =
       std::max_element(templates.begin(), templates.end(),
                        [](const auto& a, const auto& b) { return a.size < b.size; });
-  for (double scale = plan.min_size / tallest->size;; scale *= step) {
+  // Templates within one step of the tallest stand in for the scales between two levels.
+  double first_size = tallest->size;
+  for (const Template& t : templates) {
+    if (t.size * step > tallest->size) first_size = std::min(first_size, double{t.size});
+  }
+  for (double scale = plan.min_size / first_size;; scale *= step) {
     const Level level = level_at(image, scale);
     const auto may_yet_match = [&](const Template& t) {
       return fits(t, level.size, plan.padding) &&

@@ -146,11 +146,11 @@ void fill(const Felzenszwalb& d, const Grid& pixels, Size padded, Size padding, 
       return sum / (d.cell * d.cell);
     };
     const double luma = 0.299 * mean(0) + 0.587 * mean(1) + 0.114 * mean(2);
-    out[31] = luma / 2;
-    out[32] = std::clamp(0.4 + 2 * (mean(0) - luma), 0.0, 0.8);
-    out[33] = std::clamp(0.4 + 2 * (mean(2) - luma), 0.0, 0.8);
+    out[31] = luma;
+    out[32] = std::clamp(0.75 + 4 * (mean(0) - luma), 0.0, 1.5);
+    out[33] = std::clamp(0.75 + 4 * (mean(2) - luma), 0.0, 1.5);
     for (int i = 0; i < 18; ++i) out[34] += histograms.at(column, row)[i];
-    out[34] = std::sqrt(out[34]) / d.cell;
+    out[34] = 2 * std::sqrt(out[34]) / d.cell;
   });
 }
 

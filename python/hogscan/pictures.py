@@ -24,7 +24,7 @@ _LONGEST_SIDE = 2400
 _WHITE_QUANTILE = 0.95
 _FELZENSZWALB_BINS = 9
 _COLOUR_CHANNELS = slice(31, 34)
-_NEUTRAL_CHROMA = 0.4
+_NEUTRAL_CHROMA = 0.75
 # Colour stays dim, so that strokes show against it.
 _TINT = 0.45
 _GAP, _CAPTION = 12, 22
@@ -124,8 +124,8 @@ def draw_hog(image: ImageLike, descriptor: Descriptor | None = None) -> Image.Im
     cells = _cells(grid, descriptor)
     tint = None
     if _has_colour(descriptor):
-        half_luma, red, blue = np.moveaxis(grid[:, :, _COLOUR_CHANNELS], 2, 0)
-        tint = _rgb(2 * half_luma, (red - _NEUTRAL_CHROMA) / 2, (blue - _NEUTRAL_CHROMA) / 2)
+        luma, red, blue = np.moveaxis(grid[:, :, _COLOUR_CHANNELS], 2, 0)
+        tint = _rgb(luma, (red - _NEUTRAL_CHROMA) / 4, (blue - _NEUTRAL_CHROMA) / 4)
     extent = max(np.multiply(cells.values.shape[1::-1], cells.size))
     # Normalisation lifts noise to the level of edges; squaring brings the leading bins forward.
     cells = replace(cells, values=np.square(cells.values))

@@ -152,7 +152,7 @@ inline void block_factors(const float* upper, const float* lower, int count, flo
   }
 }
 
-/// Luma, two chroma differences and gradient magnitude, scaled to vary like the other channels.
+/// Luma, two chroma differences and gradient magnitude, at the scales that detected people best.
 HOGSCAN_INLINE void colour_channels(const CellRow& row, std::ptrdiff_t i, Floats votes,
                                     Floats* out) {
   const auto red = load<Floats>(row.colour + i);
@@ -160,12 +160,12 @@ HOGSCAN_INLINE void colour_channels(const CellRow& row, std::ptrdiff_t i, Floats
   const auto blue = load<Floats>(row.colour + 2 * row.pitch + i);
   const Floats luma = 0.299F * red + 0.587F * green + 0.114F * blue;
   const auto chroma = [](Floats difference) {
-    return min(max_with_zero(0.4F + 2 * difference), splat(0.8F));
+    return min(max_with_zero(0.75F + 4 * difference), splat(1.5F));
   };
-  out[0] = 0.5F * luma;
+  out[0] = luma;
   out[1] = chroma(red - luma);
   out[2] = chroma(blue - luma);
-  out[3] = sqrt(votes * row.inverse_area);
+  out[3] = 2 * sqrt(votes * row.inverse_area);
 }
 
 template <int Channels>
