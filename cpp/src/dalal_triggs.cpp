@@ -125,9 +125,16 @@ class BlockExtractor final : public Extractor {
           width_, descriptor_.bins, descriptor_.is_signed, magnitude_.data() + i * pitch_,
           position_.data() + i * pitch_);
     }
-    SlabVotes votes{
-        magnitude_.data(), position_.data(), pitch_, rows, descriptor_.bins, nullptr, 0, {}, {}};
-    if (cells_.height == 2 && descriptor_.cell.height == rows) votes.split = rows / 2;
+    const bool usual = rows == 8 && descriptor_.cell.height == 8 && cells_.height == 2;
+    SlabVotes votes{magnitude_.data(),
+                    position_.data(),
+                    pitch_,
+                    rows,
+                    descriptor_.bins,
+                    nullptr,
+                    usual,
+                    {},
+                    {}};
     float* unused = sums_.data() + pitch_ * weightings() * descriptor_.bins;
     for (int group = 0; group < weightings(); group += 4) {
       votes.weights = down_.data() + std::ptrdiff_t{group} * rows;
@@ -136,7 +143,7 @@ class BlockExtractor final : public Extractor {
         const int part = w / cells_.height;
         const bool used = w < weightings();
         votes.sums[i] = used ? sums_of(slab_ - part, w % cells_.height) : unused;
-        votes.start[i] = used && part > 0 && slab_ >= part ? votes.sums[i] : nullptr;
+        votes.carried[i] = used && part > 0;
       }
       kernels_->vote_down(votes, width_);
     }

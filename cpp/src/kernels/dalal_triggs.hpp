@@ -6,6 +6,7 @@
 
 namespace hogscan::HOGSCAN_TARGET {
 
+/// Two loops, since the long chain of one would not fit the CPU's window of instructions.
 template <int Channels, bool Signed>
 void angles_of(RowTriple<float> rows, int count, int bins, float* magnitude, float* position) {
   const auto all = static_cast<float>(bins);
@@ -13,24 +14,26 @@ void angles_of(RowTriple<float> rows, int count, int bins, float* magnitude, flo
   const float unit = half_turn / 3.14159265F;
   for (int x = 0; x < count; x += kFloats) {
     const Gradient g = strongest_gradient<Channels>(rows, x);
-    store(magnitude + x, sqrt(g.squared));
-    const Floats across = abs(g.dx);
-    const Floats down = abs(g.dy);
-    const Floats ratio = min(across, down) / (max(across, down) + 1e-20F);
+    store(magnitude + x, g.dx);
+    store(position + x, g.dy);
+  }
+  for (int x = 0; x < count; x += kFloats) {
+    const auto dx = load<Floats>(magnitude + x);
+    const auto dy = load<Floats>(position + x);
+    const Floats across = abs(dx);
+    const Floats down = abs(dy);
+    // The tangent of the angle from the diagonal, which needs no choice of octant.
+    const Floats ratio = (down - across) / (down + across + 1e-20F);
+    store(magnitude + x, sqrt(fma(dx, dx, dy * dy)));
     const Floats square = ratio * ratio;
-    // An odd polynomial for atan on [0, 1], within 0.005 degrees.
-    Floats angle = fma(square, splat(-0.0389929F * unit), splat(0.1462766F * unit));
-    angle = fma(angle, square, splat(-0.3211819F * unit));
-    angle = fma(angle, square, splat(0.9992150F * unit)) * ratio;
-    angle = down > across ? half_turn / 2 - angle : angle;
-    if constexpr (Signed) {
-      angle = g.dx < 0 ? half_turn - angle : angle;
-      angle = g.dy < 0 ? all - angle : angle;
-    } else {
-      angle = (Ints(g.dx) ^ Ints(g.dy)) < 0 ? half_turn - angle : angle;
-    }
-    angle -= 0.5F;
-    store(position + x, angle < 0 ? angle + all : angle);
+    // An odd polynomial for atan on [-1, 1], within 0.006 degrees and exact on the axes.
+    const Floats high = fma(square, splat(-0.03766080F * unit), splat(0.14428850F * unit));
+    const Floats low = fma(square, splat(-0.32036517F * unit), splat(0.99913563F * unit));
+    const Floats from_vertical = fma(fma(high, square * square, low), ratio, splat(-half_turn / 4));
+    const Ints leans_left = (Ints(dx) ^ Ints(dy)) & Ints(splat(-0.0F));
+    Floats angle = Floats(Ints(from_vertical) ^ leans_left) + (half_turn / 2 - 0.5F);
+    if constexpr (Signed) angle += Floats((Ints(dy) >> 31) & Ints(splat(half_turn)));
+    store(position + x, angle + Floats((Ints(angle) >> 31) & Ints(splat(all))));
   }
 }
 
@@ -41,59 +44,85 @@ inline void angles(const RowTriple<float>& rows, int count, int bins, bool is_si
   (rows.channels == 1 ? grey : colour)(rows, count, bins, magnitude, position);
 }
 
-/// Adds rows [first, end) to the sums of `Bins` bins, leaving out the weighting `Skipped`.
-template <int Bins, bool Wraps, int Skipped>
+/// The shares of one row's pixels for `Bins` bins from `bin` on. Bin 0 also takes the last gap.
+template <int Bins, bool FromZero>
+HOGSCAN_INLINE void votes_of(const SlabVotes& slab, std::ptrdiff_t at, Floats bin,
+                             Floats (&votes)[Bins]) {
+  const auto magnitude = load<Floats>(slab.magnitude + at);
+  const auto position = load<Floats>(slab.position + at);
+  Floats offset = (FromZero ? position : position - bin) * magnitude;
+  HOGSCAN_UNROLL
+  for (int b = 0; b < Bins; ++b) {
+    const Floats distance =
+        FromZero && b == 0 ? min(offset, (static_cast<float>(slab.bins) - position) * magnitude)
+                           : abs(offset);
+    votes[b] = max_with_zero(magnitude - distance);
+    offset -= magnitude;
+  }
+}
+
+/// Adds rows [first, end) to the sums, leaving out the weighting `Skipped`.
+template <int Bins, bool FromZero, int Skipped>
 HOGSCAN_INLINE void vote_rows(const SlabVotes& slab, int x, int first, int end, Floats bin,
-                              Floats (&sums)[Bins][4]) {
-  for (std::ptrdiff_t row = first; row < end; ++row) {
-    const auto magnitude = load<Floats>(slab.magnitude + row * slab.pitch + x);
-    Floats offset = load<Floats>(slab.position + row * slab.pitch + x) - bin;
-    if constexpr (Wraps) offset = min(offset, static_cast<float>(slab.bins) - offset);
-    offset *= magnitude;
+                              Floats (&sums)[4][Bins]) {
+  _Pragma("GCC unroll 4") for (std::ptrdiff_t row = first; row < end; ++row) {
+    Floats votes[Bins];
+    votes_of<Bins, FromZero>(slab, row * slab.pitch + x, bin, votes);
     HOGSCAN_UNROLL
-    for (int b = 0; b < Bins; ++b) {
-      const Floats vote = max_with_zero(magnitude - abs(offset));
-      offset -= magnitude;
+    for (int w = 0; w < 4; ++w) {
+      if (w == Skipped) continue;
+      const Floats weight = splat(slab.weights[row * 4 + w]);
       HOGSCAN_UNROLL
-      for (int w = 0; w < 4; ++w) {
-        if (w != Skipped) sums[b][w] = fma(vote, splat(slab.weights[row * 4 + w]), sums[b][w]);
-      }
+      for (int b = 0; b < Bins; ++b) sums[w][b] = fma(votes[b], weight, sums[w][b]);
     }
   }
 }
 
-template <int Bins, bool Wraps>
-HOGSCAN_INLINE void vote_bins(const SlabVotes& slab, int x, int bin) {
-  const std::ptrdiff_t at = bin * slab.pitch + x;
-  Floats sums[Bins][4];
-  HOGSCAN_UNROLL
-  for (int i = 0; i < 4 * Bins; ++i) {
-    const float* start = slab.start[i / Bins];
-    sums[i % Bins][i / Bins] =
-        start == nullptr ? Floats{} : load<Floats>(start + at + i % Bins * slab.pitch);
-  }
+/// `Usual` is 8 rows of blocks two slabs high, where a quarter of the weights are zero.
+template <int Bins, bool FromZero, bool Usual>
+void vote_bins(SlabVotes slab, int bin, int first, int end) {
   const Floats centre = splat(static_cast<float>(bin));
-  if (slab.split > 0) {
-    vote_rows<Bins, Wraps, 1>(slab, x, 0, slab.split, centre, sums);
-    vote_rows<Bins, Wraps, 2>(slab, x, slab.split, slab.rows, centre, sums);
-  } else {
-    vote_rows<Bins, Wraps, -1>(slab, x, 0, slab.rows, centre, sums);
-  }
-  HOGSCAN_UNROLL
-  for (int i = 0; i < 4 * Bins; ++i) {
-    store(slab.sums[i / Bins] + at + i % Bins * slab.pitch, sums[i % Bins][i / Bins]);
+  for (int x = first; x < end; x += kFloats) {
+    const std::ptrdiff_t at = bin * slab.pitch + x;
+    Floats sums[4][Bins];
+    const auto begin = [&](int w, bool carried) {
+      HOGSCAN_UNROLL
+      for (int b = 0; b < Bins; ++b) {
+        sums[w][b] = carried ? load<Floats>(slab.sums[w] + at + b * slab.pitch) : Floats{};
+      }
+    };
+    const auto finish = [&](int w) {
+      HOGSCAN_UNROLL
+      for (int b = 0; b < Bins; ++b) store(slab.sums[w] + at + b * slab.pitch, sums[w][b]);
+    };
+    HOGSCAN_UNROLL
+    for (int w = 0; w < 4; ++w) begin(w, Usual ? w >= 2 : slab.carried[w]);
+    if constexpr (Usual) {
+      vote_rows<Bins, FromZero, 1>(slab, x, 0, 4, centre, sums);
+      finish(2);
+      vote_rows<Bins, FromZero, 2>(slab, x, 4, 8, centre, sums);
+    } else {
+      vote_rows<Bins, FromZero, -1>(slab, x, 0, slab.rows, centre, sums);
+      finish(2);
+    }
+    finish(0);
+    finish(1);
+    finish(3);
   }
 }
 
-inline void vote_down(const SlabVotes& votes, int count) {
-  const SlabVotes slab = votes;  // A copy cannot alias the sums.
-  constexpr int kTogether = kBytes == 64 ? 4 : 2;
-  for (int x = 0; x < count; x += kFloats) {
-    vote_bins<1, true>(slab, x, 0);
-    int bin = 1;
-    for (; bin + kTogether <= slab.bins; bin += kTogether)
-      vote_bins<kTogether, false>(slab, x, bin);
-    for (; bin < slab.bins; ++bin) vote_bins<1, false>(slab, x, bin);
+template <bool Usual>
+void vote_columns(const SlabVotes& slab, int first, int end) {
+  (slab.bins < 3 ? vote_bins<1, true, Usual> : vote_bins<3, true, Usual>)(slab, 0, first, end);
+  int bin = slab.bins < 3 ? 1 : 3;
+  for (; bin + 3 <= slab.bins; bin += 3) vote_bins<3, false, Usual>(slab, bin, first, end);
+  for (; bin < slab.bins; ++bin) vote_bins<1, false, Usual>(slab, bin, first, end);
+}
+
+inline void vote_down(const SlabVotes& slab, int count) {
+  constexpr int kColumns = 128;  // Their pixels stay in the first cache for all bins.
+  for (int x = 0; x < count; x += kColumns) {
+    (slab.usual ? vote_columns<true> : vote_columns<false>)(slab, x, min(x + kColumns, count));
   }
 }
 

@@ -61,10 +61,11 @@ struct SlabVotes {
   int bins;
   /// rows x 4.
   const float* weights;
-  /// Weighting 1 is zero above this row and weighting 2 from it on; 0 if that is not so.
-  int split;
-  /// Each has a plane per bin. The sums are `start` (zero where null) plus this slab's votes.
-  const float* start[4];
+  /// The rows are 8, weighting 1 is zero in the first four and weighting 2 in the rest, and
+  /// weightings 2 and 3 are carried.
+  bool usual;
+  /// Each of `sums` has a plane per bin. The votes are added to it if it is carried.
+  bool carried[4];
   float* sums[4];
 };
 
