@@ -24,6 +24,7 @@ def _descriptor(name: str, cell: int | None) -> Descriptor | None:
 
 
 @click.command()
+@click.argument("labels", type=PATH, required=False)
 @click.option("--output", "-o", type=PATH, required=True, help="The model file to write.")
 @click.option("--crops", type=PATH, help="A folder of cut-out examples, in place of LABELS.")
 @click.option("--negatives", type=PATH, help="A folder of pictures without the object.")
@@ -54,7 +55,10 @@ def _descriptor(name: str, cell: int | None) -> Descriptor | None:
 @click.option("--seed", type=int, help="The same seed gives the same model.")
 @click.option("--threads", type=int, help="By default, all that this process may use.")
 def train(output: Path, descriptor: str, **options: Any) -> None:
-    """Train a detector. Whatever is not given is chosen from the data."""
+    """Train a detector. Whatever is not given is chosen from the data.
+
+    LABELS is COCO JSON, a VOC or YOLO folder, data.yaml, imglab XML, CSV or a plain list.
+    """
     check_writable(output)
     if chosen := _descriptor(descriptor, options["cell"]):
         options |= {"descriptor": chosen, "cell": None}

@@ -6,6 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hogscan._core import Error, default_threads
 from hogscan.boxes import Box, Size
@@ -13,8 +14,10 @@ from hogscan.descriptors import Descriptor
 from hogscan.detector import Detector
 from hogscan.files import PathLike
 from hogscan.images import ImageLike, files_under
+from hogscan.labels import Scene, read_labels, scenes_from
 from hogscan.training.crops import train_from_crops
 from hogscan.training.options import TrainingOptions
+from hogscan.training.scenes import train_from_scenes
 from hogscan.training.workers import Workers
 
 # Enough to keep a cluster busy, and little enough to hold in memory.
@@ -32,7 +35,20 @@ def _pictures(name: str, source: PathLike | Iterable[ImageLike]) -> list[ImageLi
     return pictures
 
 
+def _labelled(
+    labels: PathLike | Iterable[ImageLike], boxes: Iterable[ArrayLike] | None, label: str | None
+) -> tuple[list[Scene], str]:
+    if isinstance(labels, str | os.PathLike) and boxes is None:
+        read = read_labels(labels, label, "train")
+        return list(read.scenes), read.label
+    if isinstance(labels, str | os.PathLike) or boxes is None:
+        raise Error("give a label file alone, or a list of pictures with a list of their boxes")
+    return scenes_from(labels, boxes), label or "object"
+
+
 def train(
+    labels: PathLike | Iterable[ImageLike] | None = None,
+    boxes: Iterable[ArrayLike] | None = None,
     *,
     crops: PathLike | Iterable[ImageLike] | None = None,
     negatives: PathLike | Iterable[ImageLike] | None = None,
@@ -56,7 +72,30 @@ def train(
     executor: Executor | None = None,
     progress: bool | None = None,
 ) -> Detector:
-    """Trains a detector from cut-out examples."""
+    """Trains a detector from labelled pictures, or from cut-out examples.
+
+    Whatever is left unset is chosen from the data, and `Detector.report` says how.
+
+    Args:
+        labels: a label file or folder, or a list of pictures whose `boxes` are given.
+        boxes: for each picture, its objects as rows of x0, y0, x1, y1.
+        crops: in place of labels, a folder or list of cut-out examples.
+        negatives: a folder or list of pictures without the object. Crops need them.
+        label: the class to learn, or the name of what the crops or boxes show.
+        descriptor, cell: the features. By default `Felzenszwalb(cell)`.
+        window: the template's width and height. With crops, their central part.
+        object_box: where the object lies in each crop.
+        margin: template pixels of context around a labelled box.
+        mirror: also learn mirror images. Turn it off for text or arrows.
+        rotations: add a template turned anticlockwise by each of these degrees.
+        c: the SVM's cost of errors.
+        rounds: passes of hard-negative mining.
+        min_size, scale_step, padding, overlap, threshold: the model's defaults for `detect`.
+        seed: the same seed gives the same model on the same machine.
+        threads: how many pictures are worked on at once.
+        executor: work on the pictures there instead, such as on a Dask cluster.
+        progress: show bars. By default, on a terminal only.
+    """
     options = TrainingOptions(
         descriptor, cell, window, object_box, margin, mirror, tuple(rotations), c, rounds,
         min_size, scale_step, padding, overlap, threshold,
@@ -69,7 +108,15 @@ def train(
     with ThreadPoolExecutor(threads) as own:
         ahead = 4 * threads if executor is None else _AHEAD_ON_EXECUTOR
         workers = Workers(executor or own, ahead, progress)
+        if labels is not None:
+            if crops is not None:
+                raise Error("give labels or crops, not both")
+            scenes, name = _labelled(labels, boxes, label)
+            scenes += map(Scene, backgrounds)
+            return train_from_scenes(scenes, name, options, workers, random)
         if crops is None or not backgrounds:
-            raise Error("training needs crops and negatives: pictures without the object")
+            raise Error(
+                "training needs labels, or crops and negatives (pictures without the object)"
+            )
         examples = _pictures("crops", crops)
         return train_from_crops(examples, backgrounds, label or "object", options, workers, random)

@@ -13,7 +13,7 @@ from hogscan.descriptors import Descriptor, Felzenszwalb, pair
 from hogscan.detector import Detector
 from hogscan.images import ImageLike, as_bytes
 from hogscan.labels.scene import Scene
-from hogscan.training.held_out import LOWEST_THRESHOLD, HeldOut
+from hogscan.training.held_out import ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
 from hogscan.training.layout import Pose, poses_of
 from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import (
@@ -32,7 +32,7 @@ from hogscan.training.workers import Workers
 
 _CELLS = 110
 _LARGEST_WINDOW_AREA = 96 * 160
-_ENOUGH_HELD_OUT = 200
+_SCENE_AREA = 640 * 480
 
 
 def _descriptor_for(window: Size, options: TrainingOptions) -> Descriptor:
@@ -110,8 +110,8 @@ def _false_scores(detector: Detector, scene: Scene) -> list[float]:
     return list(found.scores.tolist())
 
 
-def _held_out(trainer: Trainer, crops: int) -> HeldOut:
-    """Crops and negative pictures are weighed as if every picture held one object."""
+def _held_out(trainer: Trainer, crops: int, negative_area: float) -> HeldOut:
+    """Crops and negative pictures are weighed as if each 640x480 scene held one object."""
     results = HeldOut()
     folds = min(len(set(trainer.folds)), len(set(folds_of(crops))))
     for fold in range(folds if folds > 1 else 0):
@@ -123,8 +123,10 @@ def _held_out(trainer: Trainer, crops: int) -> HeldOut:
             results.false_scores += false
         results.objects += len(scores)
         results.images += len(scenes)
-        results.false_weight = results.objects / results.images
-        if min(results.objects, results.images) >= _ENOUGH_HELD_OUT:
+        results.false_weight = (
+            results.objects / results.images * max(_SCENE_AREA / negative_area, 1)
+        )
+        if min(results.objects, results.images) >= ENOUGH_HELD_OUT:
             break
     return results
 
@@ -144,7 +146,8 @@ def train_from_crops(
 ) -> Detector:
     if options.margin is not None:
         raise Error("margin is for labelled scenes; with crops, give window and object_box")
-    pictures = survey([*crops, *negatives], workers)[: len(crops)]
+    surveyed = survey([*crops, *negatives], workers)
+    pictures, backgrounds = surveyed[: len(crops)], surveyed[len(crops) :]
     descriptor, size, window, box = _geometry(_usual_size(pictures), options)
     poses = poses_of(descriptor, window, box, options.angles)
     cell = descriptor.step[0]
@@ -169,5 +172,6 @@ def train_from_crops(
     ):
         trainer.add_positives(examples, fold)
     trainer.fit(options.c, options.rounds, random)
-    held_out = _held_out(trainer, len(jobs))
+    negative_area = float(np.mean([math.prod(picture.size) for picture in backgrounds]))
+    held_out = _held_out(trainer, len(jobs), negative_area)
     return finish(trainer, held_out, options.threshold, objects=len(jobs), images=len(scenes))

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 LOWEST_THRESHOLD = -1.0
+#: With this many objects and pictures tested, further folds are skipped.
+ENOUGH_HELD_OUT = 200
 # Scores move by about this much from one picture to a similar one.
 _SCORE_NOISE = 0.1
 

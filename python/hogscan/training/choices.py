@@ -1,0 +1,103 @@
+"""Choosing templates and scan settings from labelled boxes."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hogscan._core import Error
+from hogscan.boxes import Floats, Size, areas, centred_box, shared_areas, sides
+from hogscan.descriptors import Descriptor, Felzenszwalb, pair
+from hogscan.labels.scene import Scene
+from hogscan.model import Settings
+from hogscan.training.layout import Pose, poses_of
+from hogscan.training.options import TrainingOptions
+
+#: A template takes boxes whose aspect ratio is within this factor of its own as they are.
+ASPECT_TOLERANCE = 1.35
+_CELLS_ON_OBJECT = 64
+_MOST_ASPECTS = 4
+_BELOW_SMALLEST_LABEL = 0.8
+_MOST_ENLARGEMENT = 3
+
+
+def _aspects(sizes: Floats) -> list[float]:
+    """The fewest ratios of width to height that suit nearly all boxes, the most common first."""
+    logs = np.log(sizes[:, 0] / sizes[:, 1])
+    tolerance = math.log(ASPECT_TOLERANCE)
+    for count in range(1, _MOST_ASPECTS + 1):
+        lowest, highest = np.quantile(logs, [0.02, 0.98])
+        means = np.linspace(lowest, highest, 2 * count + 1)[1::2]
+        for _ in range(10):
+            nearest = abs(logs[:, None] - means).argmin(axis=1)
+            groups = sorted((logs[nearest == i] for i in np.unique(nearest)), key=len, reverse=True)
+            means = np.array([np.median(group) for group in groups])
+        if (abs(logs[:, None] - means).min(axis=1) <= tolerance).mean() >= 0.9:
+            break
+    return list(np.exp(means).tolist())
+
+
+def _object_rows(aspect: float) -> int:
+    return min(max(round(math.sqrt(_CELLS_ON_OBJECT / aspect)), 3), 24)
+
+
+def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, list[Pose], int]:
+    """The descriptor, the templates and their margin, for objects of these widths and heights."""
+    aspects = _aspects(sizes)
+    small = _BELOW_SMALLEST_LABEL * float(np.quantile(sizes[:, 1], 0.05))
+    # Small objects get small cells, since enlarging a picture adds time and no detail.
+    fitting_cell = min(max(round(small / _object_rows(aspects[0])), 4), 8)
+    descriptor = options.descriptor or Felzenszwalb(
+        fitting_cell if options.cell is None else options.cell
+    )
+    step_x, step_y = descriptor.step
+    margin = step_y if options.margin is None else options.margin
+
+    layouts: list[tuple[Size, tuple[float, float]]] = []
+    if options.window is not None:
+        window = pair("window", options.window)
+        room = min((window[0] - 2 * margin) / aspects[0], window[1] - 2 * margin)
+        if room < 4:
+            raise Error(
+                "a window of {}x{} has no room inside a margin of {}".format(*window, margin)
+            )
+        layouts.append((window, (room * aspects[0], room)))
+    else:
+        for aspect in aspects:
+            height = _object_rows(aspect) * step_y
+            columns = max(round((height * aspect + 2 * margin) / step_x), 3)
+            rows = round((height + 2 * margin) / step_y)
+            layouts.append(((columns * step_x, rows * step_y), (max(height * aspect, 1), height)))
+    poses = [
+        pose
+        for window, inner in layouts
+        for pose in poses_of(descriptor, window, centred_box(window, inner), options.angles)
+    ]
+    return descriptor, poses, margin
+
+
+def _overlap(scenes: Sequence[Scene]) -> float:
+    """Enough that nearly no labelled object would suppress another."""
+    worst = []
+    for scene in scenes:
+        boxes = scene.boxes
+        for index, box in enumerate(boxes):
+            shares = shared_areas(box, boxes) / np.minimum(areas(box), areas(boxes))
+            worst.append(np.delete(shares, index).max(initial=0))
+    return round(float(np.clip(np.quantile(worst, 0.95) + 0.1, 0.4, 0.75)), 2)
+
+
+def choose_settings(
+    scenes: Sequence[Scene], poses: list[Pose], cell: int, grey: bool, options: TrainingOptions
+) -> Settings:
+    smallest = min(sides(scene.boxes)[:, 1].min(initial=np.inf) for scene in scenes)
+    own_size = max(pose.template.size for pose in poses)
+    # Labelled objects are often close-ups, and sizes from the template's up cost no enlargement.
+    reach = min(_BELOW_SMALLEST_LABEL * smallest, own_size)
+    return options.settings(
+        min_size=math.floor(max(reach, own_size / _MOST_ENLARGEMENT)),
+        scale_step=2 ** (1 / 8),
+        padding=2 * cell,
+        overlap=_overlap(scenes),
+        grey=grey,
+    )

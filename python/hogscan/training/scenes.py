@@ -1,0 +1,131 @@
+"""Training from whole pictures with labelled boxes."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from hogscan._core import Error
+from hogscan.boxes import Floats, centres, sides
+from hogscan.detector import Detector
+from hogscan.evaluation.matching import match
+from hogscan.images import as_bytes
+from hogscan.labels.scene import Scene
+from hogscan.training.choices import ASPECT_TOLERANCE, choose_layout, choose_settings
+from hogscan.training.held_out import ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
+from hogscan.training.layout import Pose
+from hogscan.training.options import TrainingOptions
+from hogscan.training.positives import Cutter, Placement, copies_for, reach_of, variations
+from hogscan.training.report import finish
+from hogscan.training.survey import survey
+from hogscan.training.svm import Features
+from hogscan.training.trainer import Trainer, cache_capacity, folds_of
+from hogscan.training.workers import Workers
+
+# A template with fewer objects of its own shape also learns from the others, stretched.
+_ENOUGH_OF_ONE_SHAPE = 60
+_MOST_STRETCH = 2.2
+
+
+def _mismatch(sizes: Floats, pose: Pose) -> Floats:
+    """The factor, from 1 up, between each box's aspect ratio and the template's."""
+    scales = sizes / pose.upright
+    return np.asarray(scales.max(axis=-1) / scales.min(axis=-1))
+
+
+def _placement(box: Floats, pose: Pose) -> Placement:
+    scales = sides(box) / pose.upright
+    if _mismatch(sides(box), pose) <= ASPECT_TOLERANCE:
+        # The longer side says more about the size: the width of a person varies with the pose.
+        scales = np.full(2, np.exp(np.average(np.log(scales), weights=np.square(pose.upright))))
+    return Placement(centres(box), scales)
+
+
+def _examples(
+    blank: Detector,
+    poses: list[Pose],
+    mirror: bool,
+    copies: list[int],
+    job: tuple[Scene, Floats, int],
+) -> list[tuple[int, Features]]:
+    """A job says which templates take each box."""
+    scene, takers, seed = job
+    random = np.random.default_rng(seed)
+    pixels = as_bytes(scene.image)
+    examples = []
+    for box_index, index in np.argwhere(takers).tolist():
+        pose = poses[index]
+        placement = _placement(scene.boxes[box_index], pose)
+        cutter = Cutter(pixels, placement, reach_of(blank, pose))
+        for at in variations(placement, copies[index], mirror, blank.descriptor.step[0], random):
+            examples.append((index, cutter.features(blank, index, pose, at)))
+    return examples
+
+
+def _takers(sizes: Floats, poses: list[Pose], room: int, random: np.random.Generator) -> Floats:
+    """Boxes x templates: which template learns from which box."""
+    mismatch = np.column_stack([_mismatch(sizes, pose) for pose in poses])
+    takers = mismatch <= np.maximum(mismatch.min(axis=1, keepdims=True), ASPECT_TOLERANCE)
+    takers |= (takers.sum(axis=0) < _ENOUGH_OF_ONE_SHAPE) & (mismatch <= _MOST_STRETCH)
+    for column in takers.T:
+        column[random.permutation(np.flatnonzero(column))[room:]] = False
+    return np.asarray(takers)
+
+
+def _outcomes(detector: Detector, scene: Scene) -> tuple[list[float], list[float]]:
+    found = detector.detect(scene.image, threshold=LOWEST_THRESHOLD, threads=1)
+    outcomes = match(found, scene)
+    return found.scores[outcomes == 1].tolist(), found.scores[outcomes == 0].tolist()
+
+
+def _held_out(trainer: Trainer) -> HeldOut:
+    """Cross-validation over pictures, until enough objects have been tested."""
+    results = HeldOut()
+    pairs = list(zip(trainer.scenes, trainer.folds, strict=True))
+    folds = {fold for scene, fold in pairs if len(scene.boxes)}
+    for fold in sorted(folds) if len(folds) > 1 else []:
+        scenes = [scene for scene, own in pairs if own == fold]
+        test = partial(_outcomes, trainer.without_fold(fold))
+        for true, false in trainer.workers.map(f"Testing part {fold + 1}", test, scenes):
+            results.true_scores += true
+            results.false_scores += false
+        results.objects += sum(len(scene.boxes) for scene in scenes)
+        results.images += len(scenes)
+        if min(results.objects, results.images) >= ENOUGH_HELD_OUT:
+            break
+    return results
+
+
+def train_from_scenes(
+    scenes: Sequence[Scene],
+    label: str,
+    options: TrainingOptions,
+    workers: Workers,
+    random: np.random.Generator,
+) -> Detector:
+    if options.object_box is not None:
+        raise Error("object_box is for crops; with labelled scenes, give window and margin")
+    labelled = [scene for scene in scenes if len(scene.boxes)]
+    empty = [scene for scene in scenes if not len(scene.boxes)]
+    if not labelled:
+        raise Error("the labels hold no usable box to learn from")
+    pictures = survey([scene.image for scene in labelled + empty], workers)
+    grey = all(picture.grey for picture in pictures[: len(labelled)])
+    sizes = np.concatenate([sides(scene.boxes) for scene in labelled])
+    descriptor, poses, margin = choose_layout(sizes, options)
+    settings = choose_settings(labelled, poses, descriptor.step[0], grey, options)
+    blank = Detector(descriptor, [pose.template for pose in poses], settings, label)
+    trainer = Trainer(
+        blank, labelled + empty, folds_of(len(labelled)) + folds_of(len(empty)), workers
+    )
+
+    takers = _takers(sizes, poses, cache_capacity(blank) // 2 // (1 + options.mirror), random)
+    copies = [copies_for(count, options.mirror) for count in takers.sum(axis=0)]
+    per_scene = np.split(takers, np.cumsum([len(scene.boxes) for scene in labelled])[:-1])
+    jobs = [(*job, int(random.integers(2**63))) for job in zip(labelled, per_scene, strict=True)]
+    cut = partial(_examples, blank, poses, options.mirror, copies)
+    for index, examples in enumerate(workers.map("Cutting objects", cut, jobs)):
+        trainer.add_positives(examples, trainer.folds[index])
+    trainer.fit(options.c, options.rounds, random)
+    facts = {"objects": len(sizes), "images": len(scenes), "margin": margin}
+    return finish(trainer, _held_out(trainer), options.threshold, **facts)
