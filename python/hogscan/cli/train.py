@@ -10,6 +10,9 @@ from hogscan.cli.common import BOX, PATH, Numbers
 from hogscan.cli.summary import describe
 from hogscan.descriptors import Descriptor
 from hogscan.files import check_writable
+from hogscan.images import IMAGE_SUFFIXES
+
+_INPUT_SUFFIXES = IMAGE_SUFFIXES | {".csv", ".json", ".tsv", ".txt", ".xml", ".yaml", ".yml"}
 
 
 def _descriptor(name: str, cell: int | None) -> Descriptor | None:
@@ -21,6 +24,14 @@ def _descriptor(name: str, cell: int | None) -> Descriptor | None:
         if name == "dalal-triggs"
         else hogscan.Felzenszwalb(size, colour=True)
     )
+
+
+def _check_output(output: Path, labels: Path | None) -> None:
+    check_writable(output)
+    if output.exists() and (
+        output.suffix.lower() in _INPUT_SUFFIXES or (labels and output.samefile(labels))
+    ):
+        raise hogscan.Error(f"{output}: the model would overwrite labels or a picture")
 
 
 @click.command()
@@ -59,7 +70,7 @@ def train(output: Path, descriptor: str, **options: Any) -> None:
 
     LABELS is COCO JSON, a VOC or YOLO folder, data.yaml, imglab XML, CSV or a plain list.
     """
-    check_writable(output)
+    _check_output(output, options["labels"])
     if chosen := _descriptor(descriptor, options["cell"]):
         options |= {"descriptor": chosen, "cell": None}
     detector = hogscan.train(

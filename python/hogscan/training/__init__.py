@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from hogscan._core import Error, default_threads
 from hogscan.boxes import Box, Size
-from hogscan.descriptors import Descriptor
+from hogscan.descriptors import Descriptor, whole_number
 from hogscan.detector import Detector
 from hogscan.files import PathLike
 from hogscan.images import ImageLike, files_under
@@ -100,17 +101,21 @@ def train(
         descriptor, cell, window, object_box, margin, mirror, tuple(rotations), c, rounds,
         min_size, scale_step, padding, overlap, threshold,
     )  # fmt: skip
-    if seed < 0 or (threads is not None and threads < 1):
-        raise Error(f"seed must be 0 or more and threads 1 or more, not {seed} and {threads}")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise Error(f"seed must be a whole number from 0 up, not {seed}")
+    if threads is not None and whole_number("threads", threads) < 1:
+        raise Error(f"threads must be 1 or more, not {threads}")
     threads = threads or default_threads()
     random = np.random.default_rng(seed)
     backgrounds = [] if negatives is None else _pictures("negatives", negatives)
-    with ThreadPoolExecutor(threads) as own:
+    with ThreadPoolExecutor(threads) as own, ExitStack() as leaving:
+        # After Ctrl-C or an error, pictures that are only queued are not waited for.
+        leaving.callback(own.shutdown, cancel_futures=True)
         ahead = 4 * threads if executor is None else _AHEAD_ON_EXECUTOR
         workers = Workers(executor or own, ahead, progress)
+        if crops is not None and (labels is not None or boxes is not None):
+            raise Error("give labels and boxes or crops, not both")
         if labels is not None:
-            if crops is not None:
-                raise Error("give labels or crops, not both")
             scenes, name = _labelled(labels, boxes, label)
             scenes += map(Scene, backgrounds)
             return train_from_scenes(scenes, name, options, workers, random)

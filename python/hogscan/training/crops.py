@@ -97,8 +97,9 @@ def _examples(
     if mirror:
         examples.append((0, window_features(blank, pixels[:, ::-1], 0, (left, top))))
     if copies > 1 or len(poses) > 1:
-        cutter = Cutter(pixels, middle, max(reach_of(blank, pose) for pose in poses))
         for index, pose in enumerate(poses):
+            # A turned window reaches far past the crop, and would learn the streaks of its edge.
+            cutter = Cutter(pixels, middle, reach_of(blank, pose), "symmetric" if index else "edge")
             for at in variations(middle, copies, mirror, blank.descriptor.step[0], random):
                 if index or at.tilt:
                     examples.append((index, cutter.features(blank, index, pose, at)))
@@ -163,9 +164,8 @@ def train_from_crops(
 
     room = cache_capacity(blank) // 2 // (1 + options.mirror)
     used = np.sort(random.permutation(len(crops))[:room])
-    cut = partial(
-        _examples, blank, poses, size, options.mirror, copies_for(len(used), options.mirror)
-    )
+    copies = copies_for(len(used), options.mirror, room)
+    cut = partial(_examples, blank, poses, size, options.mirror, copies)
     jobs = [(crops[index], int(random.integers(2**63))) for index in used]
     for fold, examples in zip(
         folds_of(len(jobs)), workers.map("Reading crops", cut, jobs), strict=True

@@ -21,10 +21,14 @@ _CANDIDATES_PER_KEPT = 200
 
 
 def _is_background(boxes: Floats, scene: Scene) -> NDArray[np.bool_]:
-    on_object = iou(boxes[:, None], scene.boxes) >= _MOST_OVERLAP_WITH_OBJECTS
-    smaller = np.minimum(areas(boxes)[:, None], 2 * areas(scene.ignored))
-    on_ignored = shared_areas(boxes[:, None], scene.ignored) > _MOST_OVERLAP_WITH_OBJECTS * smaller
-    return np.asarray(~(on_object.any(axis=1) | on_ignored.any(axis=1)))
+    # Label by label: all pairs at once would take gigabytes in a crowded picture.
+    clear = np.ones(len(boxes), bool)
+    for box in scene.boxes:
+        clear &= iou(boxes, box[None]) < _MOST_OVERLAP_WITH_OBJECTS
+    for region in scene.ignored:
+        smaller = np.minimum(areas(boxes), 2 * areas(region[None]))
+        clear &= shared_areas(boxes, region[None]) <= _MOST_OVERLAP_WITH_OBJECTS * smaller
+    return clear
 
 
 def random_negatives(detector: Detector, count: int, job: tuple[Scene, int]) -> Mined:

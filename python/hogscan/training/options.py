@@ -6,8 +6,11 @@ from dataclasses import dataclass, fields
 
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
-from hogscan.descriptors import Descriptor
+from hogscan.descriptors import Descriptor, pair, whole_number
 from hogscan.model import Settings
+
+_LONGEST_WINDOW = 2048
+_MOST_ANGLES = 72
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,20 @@ class TrainingOptions:
     def __post_init__(self) -> None:
         if self.c is not None and not 0 < self.c <= 1e6:
             raise Error(f"c must be above 0 and at most 1e6, not {self.c}")
-        if not 0 <= self.rounds <= 100:
-            raise Error(f"rounds must be from 0 to 100, not {self.rounds}")
-        if self.margin is not None and not 0 <= self.margin <= 256:
+        if self.rounds not in range(101):
+            raise Error(f"rounds must be a whole number from 0 to 100, not {self.rounds}")
+        if self.margin is not None and not 0 <= whole_number("margin", self.margin) <= 256:
             raise Error(f"margin must be from 0 to 256 pixels, not {self.margin}")
         if self.descriptor is not None and self.cell is not None:
             raise Error("give cell or a descriptor, not both")
         if not all(map(math.isfinite, self.rotations)):
             raise Error(f"rotations must be finite angles in degrees, not {self.rotations}")
+        if len(self.angles) > _MOST_ANGLES:
+            raise Error(f"rotations may give {_MOST_ANGLES} angles, not {len(self.angles)}")
+        if self.window is not None and not all(
+            0 < side <= _LONGEST_WINDOW for side in pair("window", self.window)
+        ):
+            raise Error(f"window sides must be 1 to {_LONGEST_WINDOW} pixels, not {self.window}")
 
     @property
     def angles(self) -> list[float]:

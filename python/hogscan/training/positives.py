@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from PIL import Image
@@ -31,8 +32,11 @@ class Placement:
     tilt: float = 0.0
 
 
-def copies_for(objects: int, mirror: bool) -> int:
-    return min(math.ceil(_ENOUGH_EXAMPLES / max(objects * (1 + mirror), 1)), _MOST_COPIES)
+def copies_for(objects: int, mirror: bool, room: int) -> int:
+    """`room` is for this many objects or copies, each with its mirror image."""
+    objects = max(objects, 1)
+    wanted = math.ceil(_ENOUGH_EXAMPLES / (objects * (1 + mirror)))
+    return min(wanted, _MOST_COPIES, room // objects)
 
 
 def variations(
@@ -60,8 +64,17 @@ def window_features(
 class Cutter:
     """Cuts examples from the surroundings of one object in an 8-bit picture."""
 
-    def __init__(self, pixels: Pixels, placement: Placement, reach: float) -> None:
-        """`reach` is how many template pixels around the centre will be needed."""
+    def __init__(
+        self,
+        pixels: Pixels,
+        placement: Placement,
+        reach: float,
+        border: Literal["edge", "symmetric"] = "edge",
+    ) -> None:
+        """`reach` is how many template pixels around the centre will be needed.
+
+        Past the picture, `border` repeats its last pixels, as the scanner does, or reflects it.
+        """
         self._shrink = max(int(placement.scale.min() / _OVERSAMPLING), 1)
         radius = reach * placement.scale.max()
         size = np.array(pixels.shape[1::-1])
@@ -69,11 +82,10 @@ class Cutter:
         last = np.clip(placement.centre + radius, first + 1, size).astype(int)
         part = Image.fromarray(pixels[first[1] : last[1], first[0] : last[0]])
         small = np.asarray(part.reduce(self._shrink))
-        # The scanner repeats border pixels too.
         missing = np.array([first - placement.centre + radius, placement.centre + radius - last])
         before, after = np.ceil(missing.clip(0) / self._shrink).astype(int)
         widths = [(before[1], after[1]), (before[0], after[0]), (0, 0)]
-        self._picture = Image.fromarray(np.pad(small, widths[: small.ndim], "edge"))
+        self._picture = Image.fromarray(np.pad(small, widths[: small.ndim], border))
         self._origin = first - before * self._shrink
 
     def features(self, detector: Detector, index: int, pose: Pose, at: Placement) -> Features:

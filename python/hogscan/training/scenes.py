@@ -119,8 +119,9 @@ def train_from_scenes(
         blank, labelled + empty, folds_of(len(labelled)) + folds_of(len(empty)), workers
     )
 
-    takers = _takers(sizes, poses, cache_capacity(blank) // 2 // (1 + options.mirror), random)
-    copies = [copies_for(count, options.mirror) for count in takers.sum(axis=0)]
+    room = cache_capacity(blank) // 2 // (1 + options.mirror)
+    takers = _takers(sizes, poses, room, random)
+    copies = [copies_for(count, options.mirror, room) for count in takers.sum(axis=0)]
     per_scene = np.split(takers, np.cumsum([len(scene.boxes) for scene in labelled])[:-1])
     jobs = [(*job, int(random.integers(2**63))) for job in zip(labelled, per_scene, strict=True)]
     cut = partial(_examples, blank, poses, options.mirror, copies)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hogscan._core import Error
 from hogscan.detector import Detector
 from hogscan.labels.scene import Scene
 from hogscan.training.cache import ExampleCache
@@ -17,6 +18,8 @@ FOLDS = 4
 # For all templates together. The solver briefly needs as much again for one of them.
 _CACHE_BYTES = 600 << 20
 _FEWEST_EXAMPLES = 1000
+# The fewest examples of this many take 1.2 GB.
+_MOST_WEIGHTS = 300_000
 
 
 def folds_of(count: int) -> list[int]:
@@ -27,6 +30,11 @@ def folds_of(count: int) -> list[int]:
 def cache_capacity(detector: Detector) -> int:
     """How many examples each template may hold. At most half are positives."""
     values = sum(template.weights.size for template in detector.templates)
+    if values > _MOST_WEIGHTS:
+        raise Error(
+            f"the templates would have {values} weights, and at most {_MOST_WEIGHTS} can be "
+            "trained; use fewer rotations, a smaller window or margin, or a larger cell"
+        )
     return max(_CACHE_BYTES // (4 * values), _FEWEST_EXAMPLES)
 
 
