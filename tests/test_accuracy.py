@@ -1,0 +1,59 @@
+"""Floors on the research data's test sets. They need HOGSCAN_DATA."""
+
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+import hogscan
+from hogscan.labels import read_labels
+
+
+@pytest.mark.filterwarnings("ignore:.*clock.*:UserWarning")  # Two test boxes are 1x1.
+@pytest.mark.parametrize(
+    ("folder", "training", "test", "options", "floor"),
+    [
+        ("faces_imglab", "training.xml", "testing.xml", {}, 0.98),
+        ("clocks_imglab/recursos", "train_clock.xml", "test_clock.xml", {"min_size": 28}, 0.85),
+        ("stop_signs_yolo", "train", "valid", {}, 0.85),
+    ],
+    ids=["faces", "clocks", "stop signs"],
+)
+def test_default_training_on_small_sets(data, folder, training, test, options, floor):
+    folder = data / "small_sets" / folder
+    detector = hogscan.train(folder / training)
+    assert hogscan.evaluate(detector, folder / test, **options).average_precision >= floor
+
+
+def test_default_training_on_car_crops(data):
+    cars = data / "cars"
+    detector = hogscan.train(crops=cars / "train_crops", negatives=cars / "train_negatives")
+    assert hogscan.evaluate(detector, cars / "test_scenes.json").average_precision >= 0.97
+
+
+def test_person_on_inria(data):
+    results = hogscan.evaluate(hogscan.load("person"), data / "inria/test_scenes.json", aspect=0.41)
+    assert results.log_average_miss_rate <= 0.23
+    assert results.precision >= 0.85
+    assert results.recall >= 0.75
+
+
+def test_person_on_inria_in_grey(data):
+    scenes = []
+    for scene in read_labels(data / "inria/test_scenes.json").scenes:
+        with Image.open(scene.image) as picture:
+            scenes.append(replace(scene, image=picture.convert("L")))
+    results = hogscan.evaluate(hogscan.load("person"), scenes, aspect=0.41)
+    assert results.log_average_miss_rate <= 0.32
+
+
+def test_face_on_cmu_mit(data):
+    results = hogscan.evaluate(hogscan.load("face"), data / "faces/test_scenes.json", iou=0.3)
+    assert results.average_precision >= 0.945
+    assert results.precision >= 0.85
+    assert results.recall >= 0.75
+
+
+def test_face_on_news_photos(data):
+    results = hogscan.evaluate(hogscan.load("face"), data / "faces/test_photos.json", iou=0.3)
+    assert results.average_precision >= 0.86
