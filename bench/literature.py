@@ -53,6 +53,7 @@ def pedestrians(inria: Path) -> None:
             c=c_for(descriptor, crops),
             rounds=rounds,
             scale_step=1.2,
+            stride=8,
             padding=0,
         )
         tests = (pictures(inria / folder, grey) for folder in ("test_crops", "test_negatives"))
@@ -70,16 +71,18 @@ def faces(folder: Path) -> None:
             negatives=folder / "train_negatives",
             cell=6,
             rounds=rounds,
-            overlap=0.4,
+            scale_step=1.05,
         )
         for rounds in (0, 2)
     )
     for name, detector, sizes, published in [
-        ("One scale", unmined, {"min_size": 36, "max_size": 36}, 0.359),
-        ("Many scales", unmined, {"min_size": 20}, 0.857),
-        ("Many scales, with mining", mined, {"min_size": 20}, 0.877),
+        ("One scale", unmined, {"max_size": 36}, 0.359),
+        ("Many scales", unmined, {}, 0.857),
+        ("Many scales, with mining", mined, {}, 0.877),
     ]:
-        results = hogscan.evaluate(detector, folder / "test_scenes.json", iou=0.3, **sizes)
+        results = hogscan.evaluate(
+            detector, folder / "test_scenes.json", iou=0.3, stride=3, **sizes
+        )
         print_row(name, f"{results.average_precision:.3f}", published)
 
 

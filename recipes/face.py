@@ -1,7 +1,8 @@
 """Trains the built-in `face` model: HOGSCAN_DATA=... python recipes/face.py
 
-Seven templates: one frontal, two turned, and the turned ones tilted each way. The mixture was
-chosen on faces in other training photos.
+Eight templates: faces that are a little lopsided, the same with a synthetic turn, and the same
+tilted each way, for the left and the right. The mixture was chosen on faces in other training
+photos, where a frontal template added nothing.
 """
 
 import os
@@ -12,13 +13,12 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import rotate
+from scipy.ndimage import map_coordinates, rotate
 from scipy.sparse.linalg import svds
 
 import hogscan
 from hogscan.cli.summary import describe
 from hogscan.images import files_under
-from hogscan.training.held_out import HeldOut
 from hogscan.training.rejection import calibrate_stages
 from hogscan.training.svm import fit_svm
 
@@ -27,15 +27,22 @@ OUTPUT = Path(__file__).parents[1] / "python/hogscan/models/face.hogscan"
 
 WINDOW = (36, 36)
 DESCRIPTOR = hogscan.Felzenszwalb(cell=4)
+# Three quarters of all mistakes on the held-out negatives are smaller than this.
+MIN_SIZE = 28
 SETTINGS = hogscan.Settings(
-    min_size=20, scale_step=2 ** (1 / 8), padding=4, overlap=0.4, averaging=True, grey=True
+    min_size=MIN_SIZE, scale_step=2 ** (1 / 8), padding=4, overlap=0.4, averaging=True
 )
 TILT = 20
-C = 0.008
+TURN = 3
+C = 0.02
 # Each template's bias is set so that this many windows of the held-out negatives pass LEVEL.
-# Turned heads are the most common in photos, so their templates may make the most mistakes.
-MISTAKES = {"turned": 40, "frontal": 20, "tilted": 10}
+# Rarer poses may make fewer mistakes.
+MISTAKES = {"upright": 40, "turned": 20, "tilted": 10}
 LEVEL = -0.3
+# Mistakes get 8 times rarer for each doubling of size, and 200 times for each unit of score. That
+# would call for 0.33 if all sizes of face were equally common, but small ones are more so.
+SIZE_PRIOR = 0.2
+MISTAKES_PER_PICTURE = 0.1
 
 
 def grey_pictures(paths: list[Path]) -> list[np.ndarray]:
@@ -47,11 +54,23 @@ def tilted(crop: np.ndarray, degrees: float) -> np.ndarray:
     return turned.clip(0, 255).round().astype(np.uint8)
 
 
-def facing_one_way(crops: np.ndarray) -> np.ndarray:
-    """The most lopsided first. A face differs from its mirror image mostly by where it looks."""
+def turned(crop: np.ndarray, pixels: float) -> np.ndarray:
+    """Moves the middle of the face sideways and leaves its outline, as turning the head does."""
+    y, x = np.indices(crop.shape, np.float32)
+    depth = np.exp(-(((x - 17.5 - pixels) / 13) ** 2) - ((y - 20.5) / 24) ** 2)
+    moved = map_coordinates(crop.astype(np.float32), [y, x - pixels * depth], mode="nearest")
+    return moved.clip(0, 255).round().astype(np.uint8)
+
+
+def one_sided(crops: np.ndarray) -> np.ndarray:
+    """Mirrored so that all lean one way along their main axis of asymmetry, the farthest first."""
     mirrored = crops[:, :, ::-1]
-    difference = DESCRIPTOR.compute_batch(crops) - DESCRIPTOR.compute_batch(mirrored)
-    turn = difference @ svds(difference, 1, random_state=0)[2][0]
+    features = DESCRIPTOR.compute_batch(crops)
+    difference = features - DESCRIPTOR.compute_batch(mirrored)
+    axis = svds(difference, 1, random_state=0)[2][0]
+    # The axis has no sign of its own.
+    leftwards = DESCRIPTOR.compute_batch([turned(crop, -TURN) for crop in crops]) - features
+    turn = difference @ axis * -np.sign(leftwards.mean(axis=0) @ axis)
     return np.where(turn[:, None, None] < 0, mirrored, crops)[np.argsort(-abs(turn))]
 
 
@@ -61,7 +80,7 @@ def detector_of(*templates: hogscan.Template) -> hogscan.Detector:
 
 def mistakes(template: hogscan.Template, tilt: float, picture: np.ndarray) -> np.ndarray:
     """The features of the strongest windows in a picture without faces."""
-    detector = detector_of(template).replace(threshold=-1.05, min_size=36, averaging=False)
+    detector = detector_of(template).replace(threshold=-1.05, min_size=32, averaging=False)
     found = detector.detect(picture, padding=0, overlap=0.8, threads=1, features=not tilt)
     if not tilt:
         return found.features[:20]
@@ -101,22 +120,11 @@ def fit(
     return replace(template, bias=bias, stages=calibrate_stages(examples, weights, bias))
 
 
-def with_threshold(
-    detector: hogscan.Detector, faces: np.ndarray, negatives: list[np.ndarray]
-) -> hogscan.Detector:
-    """Held-out crops and pictures, weighed as if each picture held one face."""
-    found = [detector.detect(face, threshold=-1, min_size=33).scores for face in faces]
-    results = HeldOut(
-        true_scores=[float(scores[0]) for scores in found if len(scores)],
-        false_scores=[
-            s for n in negatives for s in detector.detect(n, threshold=-1).scores.tolist()
-        ],
-        objects=len(faces),
-        images=len(negatives),
-        false_weight=len(faces) / len(negatives),
-    )
-    threshold = results.best_threshold()
-    return detector.replace(threshold=threshold, report={"held_out": results.summary(threshold)})
+def with_threshold(detector: hogscan.Detector, negatives: list[Path]) -> hogscan.Detector:
+    """From held-out pictures without faces. Held-out crops score higher than faces in photos."""
+    scores = np.concatenate([detector.detect(path, threshold=-1).scores for path in negatives])
+    threshold = np.sort(scores)[-round(MISTAKES_PER_PICTURE * len(negatives))]
+    return detector.replace(threshold=round(float(threshold), 2))
 
 
 if __name__ == "__main__":
@@ -126,15 +134,16 @@ if __name__ == "__main__":
     negatives = grey_pictures([path for index, path in enumerate(scenes) if index % 5])
     negatives += [picture[:, ::-1] for picture in negatives] + grey_pictures(streets[:900])
     np.random.default_rng(0).shuffle(negatives)
-    held_out = grey_pictures(scenes[::5] + streets[900::6])
-    left = facing_one_way(crops[:-300])
+    held_out = scenes[::5] + streets[900::6]
+    left = one_sided(crops)
     right = left[:, :, ::-1]
-    poses = [("frontal", np.concatenate([left[3000:], right[3000:]]), 0)]
     # The most lopsided of all owe it to their lighting or background.
-    poses += [("turned", side[1000:4000], 0) for side in (left, right)]
+    poses = [("upright", side[1000:4000], 0) for side in (left, right)]
+    moved = np.array([turned(crop, -TURN) for crop in left[300:3000]])
+    poses += [("turned", side, 0) for side in (moved, moved[:, :, ::-1])]
     poses += [("tilted", side[500:4500], tilt) for side in (left, right) for tilt in (TILT, -TILT)]
     with ThreadPoolExecutor(hogscan.default_threads()) as pool:
-        mixture = detector_of(*pool.map(partial(fit, negatives, held_out), poses))
-    final = with_threshold(mixture, crops[-300:], held_out)
+        mixture = detector_of(*pool.map(partial(fit, negatives, grey_pictures(held_out)), poses))
+    final = with_threshold(mixture.replace(size_prior=SIZE_PRIOR), held_out)
     final.save(OUTPUT)
     print(describe(final))

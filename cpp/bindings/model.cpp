@@ -27,7 +27,7 @@ void bind_model(py::module_& module) {
       .def_readonly("bias", &Template::bias)
       .def_readonly("stages", &Template::stages);
   py::class_<Settings>(module, "Settings")
-      .def(py::init<double, double, double, double, int, int, double, bool, bool>())
+      .def(py::init<double, double, double, double, int, int, double, bool, bool, double>())
       .def_readonly("threshold", &Settings::threshold)
       .def_readonly("min_size", &Settings::min_size)
       .def_readonly("max_size", &Settings::max_size)
@@ -36,7 +36,8 @@ void bind_model(py::module_& module) {
       .def_readonly("padding", &Settings::padding)
       .def_readonly("overlap", &Settings::overlap)
       .def_readonly("averaging", &Settings::averaging)
-      .def_readonly("grey", &Settings::grey);
+      .def_readonly("grey", &Settings::grey)
+      .def_readonly("size_prior", &Settings::size_prior);
   py::class_<Model>(module, "Model")
       .def(py::init<Descriptor, std::vector<Template>, Settings, std::string, std::string>())
       .def_readonly("descriptor", &Model::descriptor)

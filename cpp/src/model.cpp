@@ -55,6 +55,7 @@ void validate(const Settings& settings) {
         "scale_step must be finite and above 1, not ", settings.scale_step);
   check_range("stride", settings.stride, 1, limits::kWindowSide);
   check_range("padding", settings.padding, 0, limits::kWindowSide);
+  check_range("size_prior", settings.size_prior, -1e6, 1e6);
   check_range("overlap", settings.overlap, 0, 1);
 }
 

@@ -132,7 +132,8 @@ void fields(File& file, Model& model) {
   if (kind != model.descriptor.index()) model.descriptor = Felzenszwalb{};
   std::visit([&](auto& descriptor) { fields(file, descriptor); }, model.descriptor);
   Settings& s = model.settings;
-  numbers(file, s.threshold, s.min_size, s.max_size, s.scale_step, s.overlap, s.stride, s.padding);
+  numbers(file, s.threshold, s.min_size, s.max_size, s.scale_step, s.overlap, s.size_prior,
+          s.stride, s.padding);
   file.choice(s.averaging, 2);
   file.choice(s.grey, 2);
   list_of_numbers(file, model.label);

@@ -1,5 +1,6 @@
 #include "scanner.hpp"
 
+#include <cmath>
 #include <mutex>
 #include <tuple>
 
@@ -65,6 +66,8 @@ void scan_tile(const Job& job, const std::vector<Scorer>& scorers, const Tile& t
   const Size cell = grid_step(job.model->descriptor);
   const int left = part.left + part.shift_x + part.first_column * cell.width;
   const int top = part.top + part.shift_y + part.first_row * cell.height;
+  const auto prior = static_cast<float>(job.model->settings.size_prior *
+                                        std::log2(std::clamp(level.scale, 0.25, 4.0)));
   int tallest = 0;
   for (const Scorer& scorer : scorers) tallest = std::max(tallest, scorer.shape().rows);
   thread_local FeatureRing thread_ring;
@@ -86,7 +89,7 @@ void scan_tile(const Job& job, const std::vector<Scorer>& scorers, const Tile& t
         continue;
       }
       const int count = std::min(room / (tile.step.width * cell.width) + 1, tile.windows.width);
-      for (const Hit& hit : scorers[t].score(ring, {row, 0, tile.step.width, count},
+      for (const Hit& hit : scorers[t].score(ring, {row, 0, tile.step.width, count, prior},
                                              job.plan->threshold, job.exact, *job.kernels)) {
         const Window window{level.scale, left + hit.column * cell.width, y, static_cast<int>(t)};
         report(Candidate{window, hit.score, object_box(shape, window)});
@@ -134,7 +137,8 @@ void Scanner::scan(const Pixels& image, const ScanPlan& plan, const Kernels& ker
     for (const Level& level : plan.levels)
       last_octave = std::max(last_octave, Octaves::for_scale(level.scale));
   }
-  const int threads = thread_count(plan.threads);
+  // Tasks are timed on one thread, so that their times also hold for cores that are not there.
+  const int threads = times != nullptr ? 1 : thread_count(plan.threads);
   const OctaveLease octaves;
   (*octaves).build(image, model_.settings.grey, last_octave, threads, kernels,
                    times != nullptr ? &times->octaves : nullptr);

@@ -78,8 +78,8 @@ int Scorer::reject(FeatureRing& ring, WindowRun run, double threshold, Scratch& 
   for (int i = 0; i < shape_.rows; ++i) {
     const Stage& stage = stages_[i];
     rows[i] = ring.bytes(run.row + stage.row);
-    limits[i] =
-        (stage.intercept + stage.slope * static_cast<float>(threshold)) * byte_scale_ * kByteScale;
+    limits[i] = (stage.intercept + stage.slope * static_cast<float>(threshold - run.prior)) *
+                byte_scale_ * kByteScale;
   }
   return kernels.reject_windows({rows, shape_.rows, byte_weights_.data(), length_, pitch_}, limits,
                                 scratch.offsets.data(), run.count, scratch.scores.data());
@@ -104,7 +104,7 @@ const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, double t
   kernels.score_windows({rows, shape_.rows, weights_.data(), length_, pitch_}, offsets, count,
                         scores);
   for (int i = 0; i < count; ++i) {
-    const float score = scores[i] + bias_;
+    const float score = scores[i] + bias_ + run.prior;
     if (score >= threshold) scratch.hits.push_back({offsets[i] / channels, score});
   }
   return scratch.hits;

@@ -32,6 +32,8 @@ struct WindowRun {
   int first;
   int step;
   int count;
+  /// Added to their scores.
+  float prior;
 };
 
 struct Hit {

@@ -90,6 +90,7 @@ class Settings:
     overlap: float
     averaging: bool
     grey: bool
+    size_prior: float
     def __init__(
         self,
         threshold: float,
@@ -101,6 +102,7 @@ class Settings:
         overlap: float,
         averaging: bool,
         grey: bool,
+        size_prior: float,
         /,
     ) -> None: ...
 

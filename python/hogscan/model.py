@@ -55,7 +55,8 @@ class Settings:
 
     `min_size` defaults to the templates' own size and `stride` to the descriptor's step.
     `averaging` moves each kept box to the score-weighted mean of the similar boxes that it
-    suppressed. `grey` scans the luma of colour images.
+    suppressed. `grey` scans the luma of colour images. `size_prior` is added to a score for each
+    doubling of the object's size over the template's, up to two either way.
     """
 
     threshold: float = 0.0
@@ -67,6 +68,7 @@ class Settings:
     overlap: float = 0.5
     averaging: bool = False
     grey: bool = False
+    size_prior: float = 0.0
 
     def to_core(self, descriptor: Descriptor, own_size: float) -> _core.Settings:
         return _core.Settings(
@@ -79,6 +81,7 @@ class Settings:
             self.overlap,
             self.averaging,
             self.grey,
+            self.size_prior,
         )
 
     @staticmethod

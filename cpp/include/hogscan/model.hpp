@@ -44,6 +44,9 @@ struct Settings {
   bool averaging = false;
   /// Scan the luma of colour images.
   bool grey = false;
+  /// Added to a score for each doubling of the object's size over the template's, up to two either
+  /// way. Small sizes have most of the windows, and so most of the mistakes.
+  double size_prior = 0;
 };
 
 struct Model {

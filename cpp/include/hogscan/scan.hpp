@@ -53,7 +53,8 @@ struct Candidate {
   Box box;
 };
 
-/// Seconds that each task of a scan took, in the order in which tasks are handed out.
+/// Seconds for each task, in the order in which they are handed out. A timed scan is cut up for
+/// the threads that were asked for, but runs on one.
 struct TaskTimes {
   std::vector<double> octaves;
   std::vector<double> tiles;

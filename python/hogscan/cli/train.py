@@ -60,6 +60,7 @@ def _check_output(output: Path, labels: Path | None) -> None:
 @click.option("--rounds", type=int, help="Passes of hard-negative mining.")
 @click.option("--min-size", type=float, help="The smallest object's height to scan for.")
 @click.option("--scale-step", type=float, help="The ratio between pyramid levels.")
+@click.option("--stride", type=int, help="Level pixels between windows.")
 @click.option("--padding", type=int, help="Level pixels by which windows may pass the border.")
 @click.option("--overlap", type=float, help="Drop boxes that overlap a stronger one more.")
 @click.option("--threshold", type=float, help="The model's default threshold.")

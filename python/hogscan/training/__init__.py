@@ -65,6 +65,7 @@ def train(
     rounds: int = 2,
     min_size: float | None = None,
     scale_step: float | None = None,
+    stride: int | None = None,
     padding: int | None = None,
     overlap: float | None = None,
     threshold: float | None = None,
@@ -91,7 +92,7 @@ def train(
         rotations: add a template turned anticlockwise by each of these degrees.
         c: the SVM's cost of errors.
         rounds: passes of hard-negative mining.
-        min_size, scale_step, padding, overlap, threshold: the model's defaults for `detect`.
+        min_size, scale_step, stride, padding, overlap, threshold: the defaults for `detect`.
         seed: the same seed gives the same model on the same machine.
         threads: how many pictures are worked on at once.
         executor: work on the pictures there instead, such as on a Dask cluster.
@@ -99,7 +100,7 @@ def train(
     """
     options = TrainingOptions(
         descriptor, cell, window, object_box, margin, mirror, tuple(rotations), c, rounds,
-        min_size, scale_step, padding, overlap, threshold,
+        min_size, scale_step, stride, padding, overlap, threshold,
     )  # fmt: skip
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise Error(f"seed must be a whole number from 0 up, not {seed}")

@@ -28,6 +28,7 @@ class TrainingOptions:
     rounds: int
     min_size: float | None
     scale_step: float | None
+    stride: int | None
     padding: int | None
     overlap: float | None
     threshold: float | None
