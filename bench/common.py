@@ -41,6 +41,14 @@ def photos(size: tuple[int, int], count: int = 5) -> list[np.ndarray]:
     return [np.array(ImageOps.fit(Image.open(path).convert("RGB"), size)) for path in chosen]
 
 
+def pyramid_pixels(detector: hogscan.Detector, size: tuple[int, int]) -> float:
+    """In all the padded levels of a default scan."""
+    settings, template = detector.settings, detector.templates[0]
+    scales = settings.min_size / template.size * settings.scale_step ** np.arange(200)
+    levels = np.round(size / scales[:, None]) + 2 * settings.padding
+    return float(levels[(levels >= template.window).all(axis=1)].prod(axis=1).sum())
+
+
 def race(
     runners: Sequence[Callable[[np.ndarray], object]], images: Sequence[np.ndarray], repeats: int
 ) -> list[float]:

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import hogscan
-from common import SIZES, machine, photos, print_header, print_row, race
+from common import SIZES, machine, photos, print_header, print_row, pyramid_pixels, race
 from hogscan import _core
 
 PERSON = hogscan.load("person")
@@ -28,13 +28,14 @@ print(open("/proc/self/status").read())
 
 
 def large_photo() -> None:
-    """Pyramid pixels are in proportion to the picture's, to within its smallest levels."""
     small = photos(SIZES[0])
     # A mosaic, since an enlarged photo would be unnaturally smooth.
     large = np.tile(np.concatenate(small, axis=1), (9, 2, 1))[: LARGE[1], : LARGE[0]].copy()
     detect = partial(PERSON.detect, threads=1)
     times = race([detect, lambda _: detect(large)], small, repeats=3)
-    per_pixel = [t / pyramid_pixels(size) for t, size in zip(times, (SIZES[0], LARGE), strict=True)]
+    per_pixel = [
+        t / pyramid_pixels(PERSON, size) for t, size in zip(times, (SIZES[0], LARGE), strict=True)
+    ]
     with tempfile.TemporaryDirectory() as folder:
         np.save(path := Path(folder, "large.npy"), large)
         status = subprocess.check_output([sys.executable, "-c", PEAK_SCRIPT, path], text=True)
@@ -45,13 +46,6 @@ def large_photo() -> None:
     print_row(
         "Peak memory with the image, in images", f"{1024 * (after - before) / large.nbytes:.2f}"
     )
-
-
-def pyramid_pixels(size: tuple[int, int]) -> float:
-    settings, template = PERSON.settings, PERSON.templates[0]
-    scales = settings.min_size / template.size * settings.scale_step ** np.arange(100)
-    levels = np.round(size / scales[:, None]) + 2 * settings.padding
-    return float(levels[(levels >= template.window).all(axis=1)].prod(axis=1).sum())
 
 
 def finish_time(tasks: np.ndarray, cores: int) -> float:

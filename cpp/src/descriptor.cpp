@@ -79,8 +79,9 @@ void extract_packed(Extractor& extractor, GridShape shape, float* out) {
   const std::ptrdiff_t stored = stored_channels(shape.channels);
   for (int y = 0; y < shape.rows; ++y) {
     extractor.next_row(row);
-    for (int x = 0; x < shape.columns; ++x)
-      out = std::copy_n(row + x * stored, shape.channels, out);
+    const int run = stored == shape.channels ? shape.columns : 1;
+    for (int x = 0; x < shape.columns; x += run)
+      out = std::copy_n(row + x * stored, run * shape.channels, out);
   }
 }
 

@@ -19,6 +19,8 @@ _CELLS_ON_OBJECT = 64
 _MOST_ASPECTS = 4
 _BELOW_SMALLEST_LABEL = 0.8
 _MOST_ENLARGEMENT = 3
+# The smallest sizes have most of the windows, and most of the objects that were left unlabelled.
+_SIZE_PRIOR = 0.1
 
 
 def _aspects(sizes: Floats) -> list[float]:
@@ -38,7 +40,9 @@ def _aspects(sizes: Floats) -> list[float]:
 
 
 def _object_rows(aspect: float) -> int:
-    return min(max(round(math.sqrt(_CELLS_ON_OBJECT / aspect)), 3), 24)
+    rows = round(math.sqrt(_CELLS_ON_OBJECT / aspect))
+    # A flat object needs rows to have any inside, as long as that does not make it far too wide.
+    return min(max(rows, 5 if aspect < 5 else 3), 24)
 
 
 def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, list[Pose], int]:
@@ -100,4 +104,5 @@ def choose_settings(
         padding=2 * cell,
         overlap=_overlap(scenes),
         grey=grey,
+        size_prior=_SIZE_PRIOR,
     )

@@ -70,14 +70,24 @@ class Trainer:
         for index, features in examples:
             self.caches[index].add(features, 1, fold)
 
-    def fit(self, c: float | None, rounds: int, random: np.random.Generator) -> None:
+    def fit(
+        self,
+        c: float | None,
+        rounds: int,
+        random: np.random.Generator,
+        mine_from: float | None = None,
+    ) -> None:
+        """Negatives come from objects of height `mine_from` up, by default the model's least."""
         values = max(cache.template.weights.size for cache in self.caches)
         self.c = c or default_c(self.positives, values)
         budget = min(max(3 * self.positives, 600), 12000, cache_capacity(self.blank) // 2)
+        mining = {"min_size": mine_from or self.blank.settings.min_size, "size_prior": 0}
         order = random.permutation(len(self.scenes))
         sampled = order[:budget]
         jobs = [(self.scenes[index], int(random.integers(2**63))) for index in sampled]
-        sample = partial(random_negatives, self.detector, math.ceil(budget / len(jobs)))
+        sample = partial(
+            random_negatives, self.detector.replace(**mining), math.ceil(budget / len(jobs))
+        )
         self._learn(sampled, self.workers.map("Sampling background", sample, jobs))
 
         per_scene = min(max(budget // len(self.scenes), 20), 100)
@@ -86,7 +96,7 @@ class Trainer:
             cuts = [[1 / 8, 1 / 4, 1 / 2], [1 / 2], []][min(number, 2)] if len(order) >= 32 else []
             with self.workers.bar(f"Mining {number + 1}/{rounds}", len(order)) as bar:
                 for batch in np.split(order, [int(cut * len(order)) for cut in cuts]):
-                    mine = partial(hard_negatives, self.detector, per_scene)
+                    mine = partial(hard_negatives, self.detector.replace(**mining), per_scene)
                     scenes = [self.scenes[index] for index in batch]
                     self._learn(batch, self.workers.map_onto(bar, mine, scenes))
 
