@@ -21,6 +21,7 @@ function(hogscan_configure target)
 endfunction()
 
 add_library(hogscan
+  cpp/src/buffer.cpp
   cpp/src/dalal_triggs.cpp cpp/src/descriptor.cpp cpp/src/detector.cpp cpp/src/dispatch.cpp
   cpp/src/felzenszwalb.cpp cpp/src/model.cpp cpp/src/model_file.cpp cpp/src/octaves.cpp
   cpp/src/pixels.cpp cpp/src/plan.cpp cpp/src/resampler.cpp cpp/src/rows.cpp cpp/src/scanner.cpp

@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <cstdlib>
+#include <memory>
 
 namespace hogscan {
 
@@ -10,42 +11,39 @@ constexpr int round_up(int value, int multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+/// Throws std::bad_alloc. The system zeroes a large block's pages as they are first touched.
+void* allocate_zeros(std::size_t bytes);
+
 /// Scratch memory that only grows, aligned for any vector, with room for kernels to overrun at
 /// either end. It starts as zeros and later holds stale results, so an overrun is never NaN.
 template <class T>
 class Buffer {
  public:
   T* reserve(std::ptrdiff_t count) {
-    const std::size_t needed = static_cast<std::size_t>(count) + 2 * kMargin + kAlignment;
-    if (storage_.size() < needed) {
-      storage_ = std::vector<T>();
-      storage_.resize(needed);
+    const std::size_t needed =
+        (static_cast<std::size_t>(count) + 2 * kMargin) * sizeof(T) + kAlignment;
+    if (bytes_ < needed) {
+      *this = {};
+      storage_.reset(allocate_zeros(needed));
+      bytes_ = needed;
+      void* start = storage_.get();
+      std::size_t room = needed;
+      data_ = static_cast<T*>(std::align(kAlignment, 1, start, room)) + kMargin;
     }
-    return data();
+    return data_;
   }
 
-  [[nodiscard]] T* data() { return storage_.data() + start(); }
-  [[nodiscard]] const T* data() const { return storage_.data() + start(); }
-  [[nodiscard]] std::size_t bytes() const { return storage_.size() * sizeof(T); }
-
-  Buffer() = default;
-  ~Buffer() = default;
-  // A copy would be aligned differently.
-  Buffer(const Buffer&) = delete;
-  Buffer& operator=(const Buffer&) = delete;
-  Buffer(Buffer&&) noexcept = default;
-  Buffer& operator=(Buffer&&) noexcept = default;
+  [[nodiscard]] T* data() { return data_; }
+  [[nodiscard]] const T* data() const { return data_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
   static constexpr std::size_t kAlignment = 64;
   static constexpr std::size_t kMargin = 256;
 
-  [[nodiscard]] std::size_t start() const {
-    const auto address = reinterpret_cast<std::uintptr_t>(storage_.data());
-    return (kAlignment - address % kAlignment) % kAlignment / sizeof(T) + kMargin;
-  }
-
-  std::vector<T> storage_;
+  std::unique_ptr<void, void (*)(void*)> storage_{nullptr, std::free};
+  T* data_ = nullptr;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace hogscan

@@ -13,10 +13,12 @@ namespace {
 
 class BlockExtractor final : public Extractor {
  public:
-  void start(const DalalTriggs& descriptor, RowSource& source, const GridPart& part,
+  void start(const DalalTriggs& descriptor, PixelSupply supply, const GridPart& part,
              const Kernels& kernels) {
     descriptor_ = descriptor;
+    RowSource& source = *supply.rows;
     source_ = &source;
+    level_ = supply.fixed;
     kernels_ = &kernels;
     columns_ = part.columns;
     cells_ = {descriptor.block.width / descriptor.cell.width,
@@ -31,7 +33,8 @@ class BlockExtractor final : public Extractor {
     source.select(part.left + part.shift_x + part.first_column * stride.width - 1,
                   static_cast<int>(pitch_), Border::mirror);
 
-    pixels_.reserve(3 * pitch_ * source.channels());
+    fresh_.reserve(pitch_ * source.channels());
+    pixels_.reserve(4 * pitch_ * source.channels());
     magnitude_.reserve(stride.height * pitch_);
     position_.reserve(stride.height * pitch_);
     // One more set of sums takes the unused weightings, and pooling reads past the last.
@@ -43,6 +46,7 @@ class BlockExtractor final : public Extractor {
     plan_weights();
     read_row(-1);
     read_row(0);
+    read_row(1);
     while (slab_ < slabs_ - 1) vote_slab();
   }
 
@@ -108,21 +112,31 @@ class BlockExtractor final : public Extractor {
   }
 
   float* pixel_row(int row) {
-    return pixels_.data() + (row + 1) % 3 * pitch_ * source_->channels();
+    return pixels_.data() + (row + 1) % 4 * pitch_ * source_->channels();
   }
 
   void read_row(int row) {
     source_->read(top_ + row, descriptor_.gamma ? Tone::root : Tone::linear, pixel_row(row));
   }
 
+  /// Reads the row, or leaves its gamma to the kernel.
+  FreshRow begin_row(int row) {
+    if (level_ == nullptr || !descriptor_.gamma) {
+      read_row(row);
+      return {};
+    }
+    level_->read_fixed(top_ + row, fresh_.data());
+    return {fresh_.data(), pixel_row(row)};
+  }
+
   void vote_slab() {
     const int rows = descriptor_.block_stride.height;
     for (int i = 0; i < rows; ++i) {
       const int row = slab_ * rows + i;
-      read_row(row + 1);
+      const FreshRow fresh = begin_row(row + 2);
       kernels_->angles(
           {pixel_row(row - 1), pixel_row(row), pixel_row(row + 1), pitch_, source_->channels()},
-          width_, descriptor_.bins, descriptor_.is_signed, magnitude_.data() + i * pitch_,
+          fresh, width_, descriptor_.bins, descriptor_.is_signed, magnitude_.data() + i * pitch_,
           position_.data() + i * pitch_);
     }
     const bool usual = rows == 8 && descriptor_.cell.height == 8 && cells_.height == 2;
@@ -152,6 +166,7 @@ class BlockExtractor final : public Extractor {
 
   DalalTriggs descriptor_;
   RowSource* source_ = nullptr;
+  LevelRows* level_ = nullptr;
   const Kernels* kernels_ = nullptr;
   Size cells_;
   int slabs_ = 0;
@@ -163,6 +178,7 @@ class BlockExtractor final : public Extractor {
   std::ptrdiff_t block_pitch_ = 0;
   Buffer<float> across_;
   Buffer<float> down_;
+  Buffer<std::int16_t> fresh_;
   Buffer<float> pixels_;
   Buffer<float> magnitude_;
   Buffer<float> position_;
@@ -175,7 +191,7 @@ class BlockExtractor final : public Extractor {
 Extractor& start_extractor(const DalalTriggs& descriptor, PixelSupply supply, const GridPart& part,
                            const Kernels& kernels) {
   thread_local BlockExtractor extractor;
-  extractor.start(descriptor, *supply.rows, part, kernels);
+  extractor.start(descriptor, supply, part, kernels);
   return extractor;
 }
 

@@ -44,11 +44,12 @@ class Extractor {
   virtual void next_row(float* out) = 0;
 };
 
-/// Where an extractor's pixels come from. If `fixed` is set, it is the same source, and the
-/// extractor may work on its 16-bit rows.
+/// Where an extractor's pixels come from. If `fixed` is set, it is the same source, which also has
+/// 16-bit rows. Unless `exact`, gradients may be taken in integers.
 struct PixelSupply {
   RowSource* rows = nullptr;
   LevelRows* fixed = nullptr;
+  bool exact = true;
 };
 
 /// These restart the calling thread's one extractor of a kind, which keeps its scratch memory.

@@ -15,6 +15,7 @@ class CellExtractor final : public Extractor {
     cell_ = descriptor.cell;
     colour_ = descriptor.colour;
     supply_ = supply;
+    if (supply.exact) supply_.fixed = nullptr;
     channels_ = supply.rows->channels();
     kernels_ = &kernels;
     part_ = part;

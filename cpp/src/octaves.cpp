@@ -53,7 +53,7 @@ void Octaves::build(const Pixels& image, bool grey, int last, int threads, const
     bytes += bytes_of(octaves_[i]);
     size = {(size.width + 1) / 2, (size.height + 1) / 2};
   }
-  std::uint8_t* next = memory_.reserve(bytes);
+  std::uint8_t* next = memory_.reserve(bytes + 8 * octaves_[0].pitch);  // Prefetching looks ahead.
   for (int i = 0; i <= last; ++i) {
     octaves_[i].data = next;
     next += bytes_of(octaves_[i]);

@@ -1,5 +1,6 @@
 #include "plan.hpp"
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -63,7 +64,8 @@ Axis axis_of(int shift, int cell, int stride, int extent, int window) {
   return {first, step, room < 0 ? 0 : room / (step * cell) + 1};
 }
 
-double cost_of(const Tile& tile) { return static_cast<double>(tile.rows) * tile.part.columns; }
+/// In cells, with the border that normalising them needs.
+double cost_of(const Tile& tile) { return (tile.rows + 3.0) * (tile.part.columns + 3.0); }
 
 /// Calls `visit(tile, template grid)` with one whole tile for each shifted grid of each level.
 template <class Visit>
@@ -225,15 +227,12 @@ void validate(const ScanPlan& plan, const Model& model) {
         "; raise min_size, scale_step or stride, or lower padding");
 }
 
-void plan_tiles(const Model& model, const ScanPlan& plan, std::vector<Tile>& tiles) {
+namespace {
+
+/// Cuts each grid until its pieces cost no more than `affordable`, or hold half a window of starts.
+void cut_tiles(const Model& model, const ScanPlan& plan, double affordable,
+               std::vector<Tile>& tiles) {
   const Descriptor& descriptor = model.descriptor;
-  double total = 0;
-  for_each_grid(model, plan, [&](const Tile& whole, GridShape window) {
-    total += cost_of(piece_of(whole, 0, 0, {1, 1}, window, descriptor));
-  });
-  // Neighbouring tiles both compute the features under one window, so cut no more than is needed.
-  const int threads = thread_count(plan.threads);
-  const double affordable = total / threads * (threads == 1 ? 2 : 0.75);
   tiles.clear();
   for_each_grid(model, plan, [&](const Tile& whole, GridShape window) {
     const int width = std::max(kTileWidth, 8 * window.columns * grid_step(descriptor).width);
@@ -244,8 +243,8 @@ void plan_tiles(const Model& model, const ScanPlan& plan, std::vector<Tile>& til
     while (cost_with(pieces) > affordable) {
       const Size narrower{pieces.width + 1, pieces.height};
       const Size lower{pieces.width, pieces.height + 1};
-      const bool can_narrow = whole.windows.width / narrower.width >= window.columns;
-      const bool can_lower = whole.windows.height / lower.height >= window.rows;
+      const bool can_narrow = 2 * whole.windows.width / narrower.width >= window.columns;
+      const bool can_lower = 2 * whole.windows.height / lower.height >= window.rows;
       if (!can_narrow && !can_lower) break;
       const bool narrowing_wastes_less = cost_with(narrower) * narrower.width * narrower.height <
                                          cost_with(lower) * lower.width * lower.height;
@@ -258,6 +257,30 @@ void plan_tiles(const Model& model, const ScanPlan& plan, std::vector<Tile>& til
   });
   std::sort(tiles.begin(), tiles.end(),
             [](const Tile& a, const Tile& b) { return cost_of(a) > cost_of(b); });
+}
+
+/// When the last thread would finish, each tile going to the one that is free first.
+double finish_time(const std::vector<Tile>& tiles, int threads) {
+  std::array<double, limits::kThreads> busy{};
+  for (const Tile& tile : tiles)
+    *std::min_element(busy.begin(), busy.begin() + threads) += cost_of(tile);
+  return *std::max_element(busy.begin(), busy.end());
+}
+
+}  // namespace
+
+void plan_tiles(const Model& model, const ScanPlan& plan, std::vector<Tile>& tiles) {
+  cut_tiles(model, plan, HUGE_VAL, tiles);
+  const int threads = thread_count(plan.threads);
+  const double share = finish_time(tiles, 1) / threads;
+  // Neighbouring tiles both compute the features under one window, so finer is not always faster.
+  thread_local std::vector<Tile> finer;
+  for (const double shares : {2.0, 1.6, 1.3, 1.0, 0.7}) {
+    const double best = finish_time(tiles, threads);
+    if (best <= 1.05 * share) break;
+    cut_tiles(model, plan, shares * share, finer);
+    if (finish_time(finer, threads) < best) tiles.swap(finer);
+  }
 }
 
 }  // namespace hogscan

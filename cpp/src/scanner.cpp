@@ -44,8 +44,7 @@ struct Job {
 Extractor& extractor_for(const Job& job, const Level& level, const GridPart& part) {
   thread_local LevelRows rows;
   rows.start(*job.octaves, level, job.plan->resampling, *job.kernels);
-  return start_extractor(job.model->descriptor, {&rows, job.exact ? nullptr : &rows}, part,
-                         *job.kernels);
+  return start_extractor(job.model->descriptor, {&rows, &rows, job.exact}, part, *job.kernels);
 }
 
 Box object_box(const Template& found, const Window& window) {

@@ -31,7 +31,7 @@ void FeatureRing::finish_row(int y, const Kernels& kernels) {
 Scorer::Scorer(const Template& source, GridShape shape)
     : shape_(shape),
       length_(shape.columns * stored_channels(shape.channels)),
-      pitch_(round_up(length_, 64)),
+      pitch_(round_up(length_ + 16, 64)),
       bias_(source.bias),
       stages_(source.stages) {
   float* weights = weights_.reserve(shape.rows * pitch_);
@@ -98,7 +98,6 @@ const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, double t
       exact || !can_reject() ? run.count : reject(ring, run, threshold, scratch, kernels);
   if (count == 0) return scratch.hits;
 
-  std::fill_n(offsets + count, 8, 0);  // The kernel scores whole groups.
   const float** rows = scratch.float_rows.reserve(shape_.rows);
   for (int y = 0; y < shape_.rows; ++y) rows[y] = ring.floats(run.row + y);
   kernels.score_windows({rows, shape_.rows, weights_.data(), length_, pitch_}, offsets, count,

@@ -25,9 +25,9 @@ def areas(boxes: Floats) -> Floats:
 
 def shared_areas(a: Floats, b: Floats) -> Floats:
     """Of `a` and `b`, broadcast against each other."""
-    shared = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    np.maximum(shared, 0, out=shared)
-    product: Floats = shared[..., 0] * shared[..., 1]
+    width = np.minimum(a[..., 2], b[..., 2]) - np.maximum(a[..., 0], b[..., 0])
+    height = np.minimum(a[..., 3], b[..., 3]) - np.maximum(a[..., 1], b[..., 1])
+    product: Floats = np.maximum(width, 0) * np.maximum(height, 0)
     return product
 
 

@@ -197,7 +197,9 @@ class Detector:
         height, width = pixels.shape[:2]
         windows = found["window"][kept]
         return Detections(
-            np.minimum(np.maximum(boxes, 0), (width, height, width, height)).astype(np.float32),
+            np.minimum(np.maximum(boxes, 0), (width, height, width, height)).astype(
+                np.float32, "C"
+            ),
             scores[kept],
             windows["template_index"].copy(),
             self._core.features(pixels, windows, options) if features else None,

@@ -10,25 +10,33 @@ Indices = NDArray[np.intp]
 
 _SIMILAR_IOU = 0.5
 _WEIGHT_PER_SCORE = 2.0
-# Up to this many boxes, one table of all pairs costs less than NumPy's calls box by box.
-_TABLE_BOXES = 96
+# Up to this many boxes, NumPy's calls cost more than the comparisons that strips would save.
+_FEW_BOXES = 1000
 _BOXES_PER_STRIP = 512
+_NEGATE_STARTS = np.array([[-1.0], [-1.0], [1.0], [1.0]])
 
 
 def _covers(a: Floats, b: Floats, overlap: float) -> NDArray[np.bool_]:
     return shared_areas(a, b) > overlap * np.minimum(areas(a), areas(b))
 
 
-def _owners_from_table(boxes: Floats, overlap: float) -> Indices:
-    covers = _covers(boxes[:, None], boxes, overlap)
-    np.fill_diagonal(covers, True)
-    kept, covered = [], np.zeros(len(boxes), bool)
+def _owners_among_few(boxes: Floats, overlap: float) -> Indices:
+    """`_covers` for one kept box after another, in as few NumPy calls as it can be."""
+    # With the starts negated, one minimum gives all four edges of an intersection.
+    edges = np.ascontiguousarray(boxes.T) * _NEGATE_STARTS
+    limits = overlap * areas(boxes)
+    owners = np.full(len(boxes), -1, np.intp)
+    unowned = np.ones(len(boxes), bool)
     index = 0
-    while not covered[index]:
-        kept.append(index)
-        covered |= covers[index]
-        index = int(covered.argmin())
-    owners: Indices = np.take(kept, covers[kept].argmax(axis=0))
+    while unowned[index]:
+        inner = np.minimum(edges, edges[:, index, None])
+        width, height = np.maximum(inner[:2] + inner[2:], 0)
+        covered = width * height > np.minimum(limits, limits[index])
+        covered[index] = True
+        covered &= unowned
+        owners[covered] = index
+        unowned ^= covered
+        index = int(unowned.argmax())
     return owners
 
 
@@ -54,9 +62,9 @@ def _averaged(boxes: Floats, scores: Floats, owners: Indices, kept: Indices) -> 
     weights = np.exp(_WEIGHT_PER_SCORE * (scores - scores[owners]))
     weights *= iou(boxes, boxes[owners]) >= _SIMILAR_IOU
     weights[kept] = 1
-    sums = np.zeros_like(boxes)
-    np.add.at(sums, owners, boxes * weights[:, None])
-    return sums[kept] / np.bincount(owners, weights)[kept, None]
+    sums = np.array([np.bincount(owners, edge * weights)[kept] for edge in boxes.T])
+    means: Floats = (sums / np.bincount(owners, weights)[kept]).T
+    return means
 
 
 def suppress_sorted(
@@ -67,7 +75,7 @@ def suppress_sorted(
     if len(boxes) < 2 or overlap >= 1:
         return everything, boxes
     exact = boxes.astype(np.float64)
-    find_owners = _owners_from_table if len(boxes) <= _TABLE_BOXES else _owners_from_strips
+    find_owners = _owners_among_few if len(boxes) <= _FEW_BOXES else _owners_from_strips
     owners = find_owners(exact, overlap)
     kept = everything[owners == everything]
     if averaging:

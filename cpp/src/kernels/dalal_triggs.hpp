@@ -8,16 +8,28 @@ namespace hogscan::HOGSCAN_TARGET {
 
 /// Two loops, since the long chain of one would not fit the CPU's window of instructions.
 template <int Channels, bool Signed>
-void angles_of(RowTriple<float> rows, int count, int bins, float* magnitude, float* position) {
+void angles_of(RowTriple<float> rows, FreshRow fresh, int count, int bins, float* magnitude,
+               float* position) {
   const auto all = static_cast<float>(bins);
   const float half_turn = Signed ? all / 2 : all;
   const float unit = half_turn / 3.14159265F;
-  for (int x = 0; x < count; x += kFloats) {
+  const auto take_roots = [=](int x) {
+    if (fresh.fixed == nullptr) return;
+    HOGSCAN_UNROLL
+    for (int c = 0; c < Channels; ++c) {
+      const std::ptrdiff_t at = c * rows.pitch + x;
+      store(fresh.roots + at, sqrt(load_shorts(fresh.fixed + at) * (1.0F / kFixedOne)));
+    }
+  };
+  int x = 0;
+  for (; x < count; x += kFloats) {
+    take_roots(x);
     const Gradient g = strongest_gradient<Channels>(rows, x);
     store(magnitude + x, g.dx);
     store(position + x, g.dy);
   }
-  for (int x = 0; x < count; x += kFloats) {
+  for (; x < rows.pitch; x += kFloats) take_roots(x);
+  for (x = 0; x < count; x += kFloats) {
     const auto dx = load<Floats>(magnitude + x);
     const auto dy = load<Floats>(position + x);
     const Floats across = abs(dx);
@@ -37,11 +49,11 @@ void angles_of(RowTriple<float> rows, int count, int bins, float* magnitude, flo
   }
 }
 
-inline void angles(const RowTriple<float>& rows, int count, int bins, bool is_signed,
-                   float* magnitude, float* position) {
+inline void angles(const RowTriple<float>& rows, FreshRow fresh, int count, int bins,
+                   bool is_signed, float* magnitude, float* position) {
   auto* grey = is_signed ? angles_of<1, true> : angles_of<1, false>;
   auto* colour = is_signed ? angles_of<3, true> : angles_of<3, false>;
-  (rows.channels == 1 ? grey : colour)(rows, count, bins, magnitude, position);
+  (rows.channels == 1 ? grey : colour)(rows, fresh, count, bins, magnitude, position);
 }
 
 /// The shares of one row's pixels for `Bins` bins from `bin` on. Bin 0 also takes the last gap.

@@ -51,10 +51,13 @@ void fixed_directions_of(RowTriple<std::int16_t> rows, int count, float* magnitu
   const auto times = [](Shorts value, float factor) {
     return multiply_q15(value, splat_short(static_cast<int>(factor * 32768)));
   };
+  // Each gradient is fetched a step early, so that its square roots do not wait at the chain's end.
+  FixedGradient next = strongest_gradient<Channels>(rows, 0);
   for (int x = 0; x < count; x += kShorts) {
-    const FixedGradient g = strongest_gradient<Channels>(rows, x);
+    const FixedGradient g = next;
     store_quads(magnitude + x, 8, sqrt(to_floats(g.low)));
     store_quads(magnitude + x + 4, 8, sqrt(to_floats(g.high)));
+    next = strongest_gradient<Channels>(rows, x + kShorts);
     const Shorts across = abs(g.dx);
     const Shorts down = abs(g.dy);
     const Shorts folded = -((down > times(across, kTan10)) + (down > times(across, kTan30)) +

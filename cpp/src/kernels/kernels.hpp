@@ -36,6 +36,12 @@ struct RowTriple {
   int channels;
 };
 
+/// A later row, whose square roots are taken while the divider would be idle. May be null.
+struct FreshRow {
+  const std::int16_t* fixed;
+  float* roots;
+};
+
 /// How each pixel of a resampled row is mixed from up to three neighbours in its source row.
 struct ColumnTaps {
   int taps;
@@ -102,7 +108,7 @@ template <class Feature, class Weight>
 struct WindowRow {
   const Feature* const* rows;
   int row_count;
-  /// Each row is `length` long, zero-filled to `pitch`.
+  /// Each row is `length` long, with 16 or more zeros before and after it.
   const Weight* weights;
   int length;
   std::ptrdiff_t pitch;
@@ -133,7 +139,7 @@ struct Kernels {
   void (*tone_floats)(const float* values, int count, float divisor, bool root, float* out);
 
   /// Gradient magnitude, and angle as a position in [0, bins] with bin centres at whole numbers.
-  void (*angles)(const RowTriple<float>& rows, int count, int bins, bool is_signed,
+  void (*angles)(const RowTriple<float>& rows, FreshRow fresh, int count, int bins, bool is_signed,
                  float* magnitude, float* position);
   void (*vote_down)(const SlabVotes& slab, int count);
   /// out[i] = the dot product of `4 * quads` weights with the values from `i * step` on.

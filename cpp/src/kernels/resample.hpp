@@ -33,6 +33,8 @@ void resample_gathered(Planes<const std::uint8_t> source, ColumnTaps taps, int c
 }
 
 #ifdef HOGSCAN_PICK_BYTES
+constexpr int kRowsAhead = 2;
+
 template <int Taps, int Channels, bool ByteWeights>
 void resample_picked(Planes<const std::uint8_t> source, ColumnTaps taps, int count,
                      Planes<std::int16_t> out) {
@@ -47,6 +49,8 @@ void resample_picked(Planes<const std::uint8_t> source, ColumnTaps taps, int cou
     HOGSCAN_UNROLL
     for (int c = 0; c < Channels; ++c) {
       const auto pixels = Bytes(load_quads(source.data + c * source.pitch, &starts[0]));
+      // Rows are too short for the CPU to see the next ones coming.
+      __builtin_prefetch(source.data + (c + kRowsAhead * Channels) * source.pitch + starts[0]);
       const Bytes pairs = pick_bytes(pixels, picks);
       Shorts sum;
       if constexpr (ByteWeights) {

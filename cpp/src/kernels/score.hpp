@@ -7,6 +7,9 @@
 
 namespace hogscan::HOGSCAN_TARGET {
 
+/// Windows that are scored together.
+constexpr int kBatch = 48;
+
 inline void quantise(const float* features, int count, std::uint8_t* out) {
   const auto rounded = [=](int at) {
     const Floats scaled = fma(load<Floats>(features + at), splat(kByteScale), splat(0.5F));
@@ -83,26 +86,40 @@ HOGSCAN_INLINE void weigh_row(const float* features, const int* offsets, const f
   for (int w = 0; w < Windows; ++w) totals[w] = sums[w];
 }
 
+/// Windows that start `shift` floats past a whole vector. The weights are shifted to suit, which
+/// only rotates the quads of each sum, and no load of features straddles two cache lines.
+HOGSCAN_INLINE void score_aligned(const WindowRow<float, float>& row, const int* offsets, int count,
+                                  int shift, float* scores) {
+  Floats totals[kBatch];
+  for (int i = 0; i < (count + 7) / 8 * 8; ++i) totals[i] = Floats{};
+  // Row by row, so that one row of weights and of features stays in the first cache.
+  for (int r = 0; r < row.row_count; ++r) {
+    const float* weights = row.weights + r * row.pitch - shift;
+    const int length = row.length + shift;
+    int i = 0;
+    for (; i + 4 < count; i += 8)
+      weigh_row<8>(row.rows[r], offsets + i, weights, length, &totals[i]);
+    if (i < count) weigh_row<4>(row.rows[r], offsets + i, weights, length, &totals[i]);
+  }
+  for (int i = 0; i < count; i += 4) store(scores + i, add_quads(sum_within_quads(&totals[i])));
+}
+
 inline void score_windows(const WindowRow<float, float>& windows, const int* offsets, int count,
                           float* scores) {
   const auto row = windows;
-  constexpr int kBatch = 64;
-  for (int first = 0; first < count; first += kBatch) {
-    const int batch = min(kBatch, count - first);
-    Floats totals[kBatch];
-    for (int i = 0; i < (batch + 7) / 8 * 8; ++i) totals[i] = Floats{};
-    // Row by row, so that one row of weights and of features stays in the first cache.
-    for (int r = 0; r < row.row_count; ++r) {
-      const float* weights = row.weights + r * row.pitch;
-      int i = 0;
-      for (; i + 4 < batch; i += 8) {
-        weigh_row<8>(row.rows[r], offsets + first + i, weights, row.length, &totals[i]);
+  for (int shift = 0; shift < kFloats; shift += 4) {
+    for (int next = 0; next < count;) {
+      int members[kBatch];
+      int aligned[kBatch] = {};
+      float sums[kBatch];
+      int batch = 0;
+      for (; next < count && batch < kBatch; ++next) {
+        if (offsets[next] % kFloats != shift) continue;
+        members[batch] = next;
+        aligned[batch++] = offsets[next] - shift;
       }
-      if (i < batch)
-        weigh_row<4>(row.rows[r], offsets + first + i, weights, row.length, &totals[i]);
-    }
-    for (int i = 0; i < batch; i += 4) {
-      store(scores + first + i, add_quads(sum_within_quads(&totals[i])));
+      if (batch > 0) score_aligned(row, &aligned[0], batch, shift, &sums[0]);
+      for (int i = 0; i < batch; ++i) scores[members[i]] = sums[i];
     }
   }
 }

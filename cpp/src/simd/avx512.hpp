@@ -32,8 +32,8 @@ HOGSCAN_INLINE void store_quads(float* to, std::ptrdiff_t step, Floats a) {
   _mm_storeu_ps(to + 3 * step, _mm512_extractf32x4_ps(a, 3));
 }
 HOGSCAN_INLINE Quad add_quads(Floats a) {
-  return (_mm512_extractf32x4_ps(a, 0) + _mm512_extractf32x4_ps(a, 1)) +
-         (_mm512_extractf32x4_ps(a, 2) + _mm512_extractf32x4_ps(a, 3));
+  return (_mm512_extractf32x4_ps(a, 0) + _mm512_extractf32x4_ps(a, 2)) +
+         (_mm512_extractf32x4_ps(a, 1) + _mm512_extractf32x4_ps(a, 3));
 }
 HOGSCAN_INLINE Quad fma_quad(Quad a, Quad b, Quad c) { return _mm_fmadd_ps(a, b, c); }
 HOGSCAN_INLINE Floats zip_low(Floats a, Floats b) { return _mm512_unpacklo_ps(a, b); }

@@ -3,7 +3,7 @@
 //   fma, fma_quad, sqrt, max_with_zero
 //   load_quads(p, offsets)      quad i from p + offsets[i] bytes
 //   store_quads(p, step, v)     quad i to p + i * step floats
-//   repeat_quad, add_quads      one quad to all; the sum of all
+//   repeat_quad, add_quads      one quad to all; the sum of all, the same for any rotation of them
 //   zip_low, zip_high           a0 b0 a1 b1 ..., within each quad
 //   low_halves, high_halves     a0 a1 b0 b1, within each quad
 //   narrow                      saturates within each quad, which undoes zip_low and zip_high

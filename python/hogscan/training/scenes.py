@@ -128,7 +128,7 @@ def train_from_scenes(
     for index, examples in enumerate(workers.map("Cutting objects", cut, jobs)):
         trainer.add_positives(examples, trainer.folds[index])
     # People stop labelling where objects get tiny, so what is found there is no safe negative.
-    labelled_from = min(np.quantile(sizes[:, 1], 0.05), poses[0].template.size)
+    labelled_from = min(float(np.quantile(sizes[:, 1], 0.05)), poses[0].template.size)
     trainer.fit(options.c, options.rounds, random, max(labelled_from, settings.min_size or 0))
     facts = {"objects": len(sizes), "images": len(scenes), "margin": margin}
     return finish(trainer, _held_out(trainer), options.threshold, **facts)
