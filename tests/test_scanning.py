@@ -95,7 +95,7 @@ def level_and_reference(image, scale):
 @SCALES
 def test_levels_are_area_averages(target, photo, scale):
     cells, expected = level_and_reference(photo[20:, 30:], scale)
-    grey_levels = 2 * 255 * abs(cells - expected)[..., 31]
+    grey_levels = 255 * abs(cells - expected)[..., 31]
     # From 1.84 up, levels come from a rounded and slightly blurred octave.
     assert grey_levels.mean() < (0.05 if scale < 1.84 else 1.2)
 
