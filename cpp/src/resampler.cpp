@@ -38,6 +38,7 @@ void LevelRows::start(const Octaves& octaves, const Level& level, Resampling res
                       const Kernels& kernels) {
   octaves_ = &octaves;
   kernels_ = &kernels;
+  channels_ = octaves.channels();
   size_ = level.size;
   resampling_ = resampling;
   octave_ = resampling == Resampling::opencv ? 0 : Octaves::for_scale(level.scale);

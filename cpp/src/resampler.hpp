@@ -14,7 +14,7 @@ class LevelRows final : public RowSource {
   void start(const Octaves& octaves, const Level& level, Resampling resampling,
              const Kernels& kernels);
 
-  [[nodiscard]] int channels() const override { return octaves_->channels(); }
+  [[nodiscard]] int channels() const override { return channels_; }
   void select(int first, int pitch, Border border) override;
   void read(int y, Tone tone, float* out) override;
   /// In steps of 1 / kFixedOne.
@@ -35,6 +35,7 @@ class LevelRows final : public RowSource {
   const Kernels* kernels_ = nullptr;
   Size size_;
   Resampling resampling_ = Resampling::antialiased;
+  int channels_ = 0;
   int octave_ = 0;
   double ratio_ = 1;
   double inverse_ratio_ = 1;

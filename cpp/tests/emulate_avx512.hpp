@@ -11,3 +11,5 @@
 #define _mm512_cvtepi16_epi32(a) __m512i(__builtin_convertvector(__v16hi(a), __v16si))
 #undef _mm512_cvtepi32_ps
 #define _mm512_cvtepi32_ps(a) __builtin_convertvector(__v16si(a), __m512)
+#undef _mm512_rsqrt14_ps
+#define _mm512_rsqrt14_ps(a) (1.0001F / _mm512_sqrt_ps(a))

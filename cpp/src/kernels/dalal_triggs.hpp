@@ -6,45 +6,62 @@
 
 namespace hogscan::HOGSCAN_TARGET {
 
-/// Two loops, since the long chain of one would not fit the CPU's window of instructions.
+/// A gradient, folded into the first quadrant.
+struct Folded {
+  Floats magnitude;
+  /// Root 2 times the sine of the angle from the diagonal, which needs no choice of octant.
+  Floats sine;
+  /// The sign bit is set if the gradient leans left, and if it points up.
+  Ints left;
+  Ints up;
+};
+
+HOGSCAN_INLINE Folded fold(Floats dx, Floats dy) {
+  const Floats squared = fma(dx, dx, fma(dy, dy, splat(1e-30F)));
+  const Floats guess = rough_inverse_sqrt(squared);
+  const Floats inverse = guess * fma(squared * guess, -0.5F * guess, splat(1.5F));
+  return {(squared - 1e-30F) * inverse, (abs(dy) - abs(dx)) * inverse,
+          (Ints(dx) ^ Ints(dy)) & Ints(splat(-0.0F)), Ints(dy)};
+}
+
+/// Two loops, the second a step ahead of itself: one long chain would leave the CPU waiting.
 template <int Channels, bool Signed>
 void angles_of(RowTriple<float> rows, FreshRow fresh, int count, int bins, float* magnitude,
                float* position) {
   const auto all = static_cast<float>(bins);
   const float half_turn = Signed ? all / 2 : all;
   const float unit = half_turn / 3.14159265F;
-  const auto take_roots = [=](int x) {
-    if (fresh.fixed == nullptr) return;
-    HOGSCAN_UNROLL
-    for (int c = 0; c < Channels; ++c) {
-      const std::ptrdiff_t at = c * rows.pitch + x;
-      store(fresh.roots + at, sqrt(load_shorts(fresh.fixed + at) * (1.0F / kFixedOne)));
-    }
+  // Shared between the loops, to keep the divider busy through both.
+  const auto take_root = [=](int channel, int x) {
+    if (fresh.fixed == nullptr || channel >= Channels) return;
+    const std::ptrdiff_t at = channel * rows.pitch + x;
+    store(fresh.roots + at, sqrt(load_shorts(fresh.fixed + at) * (1.0F / kFixedOne)));
   };
   int x = 0;
   for (; x < count; x += kFloats) {
-    take_roots(x);
+    take_root(0, x);
+    take_root(1, x);
     const Gradient g = strongest_gradient<Channels>(rows, x);
     store(magnitude + x, g.dx);
     store(position + x, g.dy);
   }
-  for (; x < rows.pitch; x += kFloats) take_roots(x);
+  for (; x < rows.pitch; x += kFloats) {
+    for (int c = 0; c < Channels; ++c) take_root(c, x);
+  }
+  Folded next = fold(load<Floats>(magnitude), load<Floats>(position));
   for (x = 0; x < count; x += kFloats) {
-    const auto dx = load<Floats>(magnitude + x);
-    const auto dy = load<Floats>(position + x);
-    const Floats across = abs(dx);
-    const Floats down = abs(dy);
-    // The tangent of the angle from the diagonal, which needs no choice of octant.
-    const Floats ratio = (down - across) / (down + across + 1e-20F);
-    store(magnitude + x, sqrt(fma(dx, dx, dy * dy)));
-    const Floats square = ratio * ratio;
-    // An odd polynomial for atan on [-1, 1], within 0.006 degrees and exact on the axes.
-    const Floats high = fma(square, splat(-0.03766080F * unit), splat(0.14428850F * unit));
-    const Floats low = fma(square, splat(-0.32036517F * unit), splat(0.99913563F * unit));
-    const Floats from_vertical = fma(fma(high, square * square, low), ratio, splat(-half_turn / 4));
-    const Ints leans_left = (Ints(dx) ^ Ints(dy)) & Ints(splat(-0.0F));
-    Floats angle = Floats(Ints(from_vertical) ^ leans_left) + (half_turn / 2 - 0.5F);
-    if constexpr (Signed) angle += Floats((Ints(dy) >> 31) & Ints(splat(half_turn)));
+    take_root(2, x);
+    const Folded g = next;
+    next = fold(load<Floats>(magnitude + x + kFloats), load<Floats>(position + x + kFloats));
+    store(magnitude + x, g.magnitude);
+    // An odd polynomial for the angle, within 0.002 degrees and exact on the axes.
+    const Floats square = g.sine * g.sine;
+    const Floats high = fma(square, splat(0.01082084F * unit), splat(0.00652801F * unit));
+    const Floats low = fma(square, splat(0.06113197F * unit), splat(0.70691734F * unit));
+    const Floats from_vertical =
+        fma(fma(high, square * square, low), g.sine, splat(-half_turn / 4));
+    Floats angle = Floats(Ints(from_vertical) ^ g.left) + (half_turn / 2 - 0.5F);
+    if constexpr (Signed) angle += Floats((g.up >> 31) & Ints(splat(half_turn)));
     store(position + x, angle + Floats((Ints(angle) >> 31) & Ints(splat(all))));
   }
 }

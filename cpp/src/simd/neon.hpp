@@ -10,6 +10,10 @@
 namespace hogscan::HOGSCAN_TARGET {
 
 HOGSCAN_INLINE Floats fma(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
+HOGSCAN_INLINE Floats rough_inverse_sqrt(Floats a) {
+  const Floats guess = vrsqrteq_f32(a);
+  return guess * vrsqrtsq_f32(a * guess, guess);
+}
 HOGSCAN_INLINE Floats sqrt(Floats a) { return vsqrtq_f32(a); }
 HOGSCAN_INLINE Floats max_with_zero(Floats a) { return vmaxq_f32(a, Floats{}); }
 HOGSCAN_INLINE Floats load_quads(const void* from, const std::ptrdiff_t* offsets) {

@@ -1,6 +1,7 @@
 // Picks this target's primitives, and builds the rest on them. Each target supplies:
 //
 //   fma, fma_quad, sqrt, max_with_zero
+//   rough_inverse_sqrt          to 11 bits or more
 //   load_quads(p, offsets)      quad i from p + offsets[i] bytes
 //   store_quads(p, step, v)     quad i to p + i * step floats
 //   repeat_quad, add_quads      one quad to all; the sum of all, the same for any rotation of them

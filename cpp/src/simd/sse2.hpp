@@ -11,6 +11,7 @@ namespace hogscan::HOGSCAN_TARGET {
 // SSE2 has no byte shuffle, so HOGSCAN_PICK_BYTES stays undefined.
 
 HOGSCAN_INLINE Floats fma(Floats a, Floats b, Floats c) { return a * b + c; }
+HOGSCAN_INLINE Floats rough_inverse_sqrt(Floats a) { return _mm_rsqrt_ps(a); }
 HOGSCAN_INLINE Floats sqrt(Floats a) { return _mm_sqrt_ps(a); }
 HOGSCAN_INLINE Floats max_with_zero(Floats a) { return _mm_max_ps(a, Floats{}); }
 HOGSCAN_INLINE Floats load_quads(const void* from, const std::ptrdiff_t* offsets) {
