@@ -1,6 +1,6 @@
 """Trains the built-in `person` model: HOGSCAN_DATA=... python recipes/person.py
 
-Three templates, 6% apart in size, share a pyramid of four levels to the octave. That is as fine a
+Four templates, 6% apart in size, share a pyramid of three levels to the octave. That is as fine a
 search as twelve levels, for a third of the features. The settings were chosen on the INRIA
 training scenes, with their people's crops left out.
 """
@@ -25,8 +25,9 @@ OUTPUT = Path(__file__).parents[1] / "python/hogscan/models/person.hogscan"
 CROP = np.array([96, 160])
 # The median of the training scenes' labels, measured from the windows that find them.
 PERSON = np.array([30, 28, 66, 127])
-SCALE_STEP = 2 ** (1 / 4)
-WINDOWS = [(64, 128), (64, 136), (72, 144)]
+SCALE_STEP = 2 ** (1 / 3)
+# By how many twelfths of an octave each is larger than the crops.
+WINDOWS = {-1: (64, 120), 0: (64, 128), 1: (64, 136), 2: (72, 144)}
 MOST_SHIFT = 4.5
 MOST_ZOOM = 1.09
 
@@ -52,7 +53,7 @@ def fit(crops: list[Image.Image], index: int, rounds: int = 2) -> hogscan.Detect
 
 
 def fit_all_sizes(crops: list[Image.Image]) -> hogscan.Detector:
-    parts = [fit(crops, index) for index in range(len(WINDOWS))]
+    parts = [fit(crops, index) for index in WINDOWS]
     return parts[0].replace(templates=[part.templates[0] for part in parts], scale_step=SCALE_STEP)
 
 
