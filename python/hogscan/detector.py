@@ -3,10 +3,10 @@
 import errno
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,9 @@ from hogscan.images import ImageLike, as_pixels
 from hogscan.model import Settings, Template
 from hogscan.opencv_layout import from_opencv_order
 from hogscan.suppression import suppress_sorted
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 _BUILT_IN = Path(__file__).with_name("models")
 _FOUR_FLOATS = np.dtype((np.float32, 4))
@@ -204,6 +207,17 @@ class Detector:
             windows["template_index"].copy(),
             self._core.features(pixels, windows, options) if features else None,
         )
+
+    def detect_many(
+        self, paths: Iterable[ImageLike], executor: "Executor | None" = None, **options: Any
+    ) -> Iterator[Detections]:
+        """Yields the result of `detect` for each picture in order, working on several at once.
+
+        A bad file raises in its turn, or with `return_exceptions=True` yields its error.
+        """
+        from hogscan.batch.many import detect_many
+
+        return detect_many(self, paths, executor, **options)
 
     def to_bytes(self) -> bytes:
         """The contents of its model file."""

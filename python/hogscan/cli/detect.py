@@ -1,34 +1,111 @@
 """`hogscan detect`."""
 
-import json
+import sys
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from tqdm import tqdm
 
 import hogscan
-from hogscan.cli.common import PATH, scan_options
+from hogscan.batch import sources as files
+from hogscan.batch.many import check_options
+from hogscan.cli.common import PATH, message_of, scan_options
+
+if TYPE_CHECKING:
+    from hogscan.batch.coco_ids import CocoIds
+
+
+class _Failures:
+    """Reports each bad file as it is met."""
+
+    count = 0
+
+    def __call__(self, error: Exception) -> None:
+        self.count += 1
+        tqdm.write(f"Error: {message_of(error)}", sys.stderr)
+
+
+def _labelled(sources: list[files.Source], ids: "CocoIds", report: _Failures) -> list[files.Source]:
+    known = []
+    for source in sources:
+        try:
+            ids.image(source.path)
+            known.append(source)
+        except hogscan.Error as error:
+            report(error)
+    return known
 
 
 @click.command()
 @click.argument("model")
-@click.argument("inputs", nargs=-1, required=True, type=PATH)
-@click.option("--draw", type=PATH, help="A folder for the pictures with their boxes.")
+@click.argument("inputs", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option(
+    "-o", "--output", type=PATH, help="A .jsonl, .csv or COCO .json file for the results."
+)
+@click.option("--draw", type=PATH, help="A folder for the pictures and videos with their boxes.")
+@click.option("--every", type=click.IntRange(1), default=1, help="Scan each Nth frame of a video.")
+@click.option("--resume", is_flag=True, help="Continue the run that wrote --output.")
+@click.option("--overwrite", is_flag=True, help="Replace --output if it exists.")
+@click.option("--ids", "labels", type=PATH, help="COCO labels whose ids the COCO results take.")
 @scan_options
-def detect(model: str, inputs: tuple[Path, ...], draw: Path | None, **options: Any) -> None:
-    """Find objects in pictures. MODEL is person, face or a model file."""
+def detect(
+    model: str,
+    inputs: tuple[Path, ...],
+    output: Path | None,
+    draw: Path | None,
+    every: int,
+    resume: bool,
+    overwrite: bool,
+    labels: Path | None,
+    **options: Any,
+) -> None:
+    """Find objects in pictures, videos and folders of them.
+
+    MODEL is person, face or a model file. Without --output, JSON Lines are printed.
+    A bad file is reported, the rest go on, and the exit status is 1.
+    """
+    from hogscan.batch.coco_ids import CocoIds
+    from hogscan.batch.output import Output
+    from hogscan.batch.run import Run
+    from hogscan.batch.writers import JsonLinesWriter, Writer
+
+    if resume and (overwrite or output is None):
+        raise click.UsageError("--resume needs --output, and does not go with --overwrite")
+    target = None if output is None else Output(output, resume, overwrite)
+    if labels is not None and not (target and target.is_coco):
+        raise click.UsageError("--ids needs an --output that ends in .json")
     detector = hogscan.load(model)
-    for path in inputs:
-        image = hogscan.read_image(path)
-        found = detector.detect(image, **options)
-        rows = [
-            {"box": [round(edge, 2) for edge in box.tolist()], "score": round(score, 4)}
-            for box, score in found
-        ]
-        click.echo(json.dumps({"file": str(path), "detections": rows}))
-        if draw is not None:
-            target = draw / path.name
-            if target.exists() and target.samefile(path):
-                raise hogscan.Error(f"{target}: drawing would overwrite the input")
-            draw.mkdir(parents=True, exist_ok=True)
-            hogscan.draw(image, found).save(target)
+    check_options(detector, options)
+    ids = None if labels is None else CocoIds(labels, detector.label)
+
+    failures = _Failures()
+    sources = files.find_sources(inputs, failures)
+    if draw is not None:
+        sources = files.with_drawings(sources, inputs, draw)
+    files.refuse_overwriting(
+        filter(None, [Path(model), labels, *(source.path for source in sources)]),
+        filter(None, [output, *(source.drawing for source in sources)]),
+    )
+    if draw is not None:
+        files.make_drawings_folder(draw, inputs, sources)
+    if ids is not None:
+        sources = _labelled(sources, ids, failures)
+    if not any(source.path.exists() for source in sources):
+        target = None  # A mistyped input must not cost the old results.
+
+    with ExitStack() as stack:
+        writer: Writer = JsonLinesWriter(sys.stdout.buffer)
+        finished: dict[str, int] = {}
+        if target is not None:
+            opened = target.open(detector, options | {"every": every}, ids)
+            writer, finished = stack.enter_context(opened)
+        # Results that go to the terminal show the progress themselves.
+        hidden = True if target is None and sys.stdout.isatty() else None
+        bar = stack.enter_context(tqdm(total=len(sources), unit="image", disable=hidden))
+        for result in Run(detector, options, every, finished, failures, bar).results(sources):
+            writer.write(result)
+    if failures.count:
+        click.echo(f"Finished, with {failures.count} error(s).", err=True)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Detection in many pictures, folders and videos."""

@@ -1,0 +1,91 @@
+"""`Detector.detect_many`, and the sharing of threads among pictures."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from hogscan._core import Error, default_threads
+from hogscan.detector import Detections, Detector
+from hogscan.images import ImageLike
+from hogscan.parallel import ordered_map, thread_pool
+
+#: What one bad file can raise.
+FAILURES = (Error, OSError, MemoryError)
+AHEAD_PER_THREAD = 4
+# Enough to keep a cluster busy.
+_AHEAD_ON_EXECUTOR = 128
+
+
+def check_options(detector: Detector, options: Mapping[str, Any]) -> None:
+    """Lets a bad option fail once, and not once for each picture."""
+    detector.detect(np.zeros((1, 1), np.uint8), **options)
+
+
+def share_threads(threads: int, pictures: int) -> tuple[int, int]:
+    """Pictures at once, and threads for each: never more in all, as idle OpenMP threads spin."""
+    workers = max(1, min(threads, pictures))
+    return workers, threads // workers
+
+
+def _attempt(
+    detector: Detector, options: Mapping[str, Any], image: ImageLike
+) -> Detections | Exception:
+    try:
+        return detector.detect(image, **options)
+    except FAILURES as error:
+        return error
+
+
+def _outcomes(
+    detector: Detector,
+    images: Iterator[ImageLike],
+    executor: Executor | None,
+    options: dict[str, Any],
+) -> Iterator[Detections | Exception]:
+    # A camera loop may refill its buffer while earlier frames still wait.
+    images = (image.copy() if isinstance(image, np.ndarray) else image for image in images)
+    if executor is not None:
+        work = partial(_attempt, detector, options | {"threads": options.get("threads") or 1})
+        yield from ordered_map(executor, work, images, _AHEAD_ON_EXECUTOR)
+        return
+    threads = int(options.get("threads") or default_threads())
+    first = list(islice(images, threads))
+    workers, each = share_threads(threads, len(first))
+    work = partial(_attempt, detector, options | {"threads": each})
+    with thread_pool(workers) as pool:
+        yield from ordered_map(pool, work, chain(first, images), AHEAD_PER_THREAD * workers)
+
+
+def _is_path(image: object) -> bool:
+    return isinstance(image, str | os.PathLike)
+
+
+def _raising(outcomes: Iterator[Detections | Exception]) -> Iterator[Detections]:
+    for outcome in outcomes:
+        if isinstance(outcome, Exception):
+            raise outcome
+        yield outcome
+
+
+def detect_many(
+    detector: Detector,
+    paths: Iterable[ImageLike],
+    executor: Executor | None = None,
+    *,
+    return_exceptions: bool = False,
+    **options: Any,
+) -> Iterator[Any]:
+    """Yields the `Detections` of each picture in order, reading only a few pictures ahead.
+
+    A bad picture raises in its turn, or with `return_exceptions` yields its error instead.
+    """
+    if _is_path(paths):
+        raise Error(f"detect_many takes several pictures, such as a list, not the path {paths}")
+    check_options(detector, options)
+    outcomes = _outcomes(detector, iter(paths), executor, options)
+    return outcomes if return_exceptions else _raising(outcomes)

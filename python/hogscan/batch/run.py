@@ -1,0 +1,153 @@
+"""One pass over pictures and videos.
+
+The calling thread decodes video and writes results in order, while a pool decodes pictures,
+detects and draws.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+from PIL import Image
+from tqdm import tqdm
+
+from hogscan._core import Error, default_threads
+from hogscan.batch.many import AHEAD_PER_THREAD, FAILURES, share_threads
+from hogscan.batch.resuming import Finished
+from hogscan.batch.sources import Report, Source, identity
+from hogscan.batch.video import Moment, VideoWriter, count_frames, read_frames, stated_frames
+from hogscan.batch.writers import Result
+from hogscan.detector import Detections, Detector
+from hogscan.drawing import draw
+from hogscan.files import replacing
+from hogscan.images import Pixels, read_image
+from hogscan.parallel import ordered_map, thread_pool
+
+
+@dataclass(frozen=True)
+class _Task:
+    """A picture or frame on its way through the pool."""
+
+    source: Source
+    moment: Moment | None = None
+    #: A video's frame: as decoded on the way in, and as drawn on the way out.
+    pixels: Pixels | None = None
+    found: Detections | None = None
+    error: Exception | None = None
+
+
+def _save(picture: Image.Image, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        picture.save(file, Image.registered_extensions()[path.suffix.lower()], quality=90)
+
+
+def _scan(detector: Detector, options: Mapping[str, Any], task: _Task) -> _Task:
+    if task.error is not None:
+        return task
+    source, found, drawn = task.source, None, None
+    try:
+        pixels = read_image(source.path) if task.pixels is None else task.pixels
+        found = detector.detect(pixels, **options)
+        if source.drawing and source.is_video:
+            drawn = np.asarray(draw(pixels, found))
+        elif source.drawing:
+            _save(draw(pixels, found), source.drawing)
+    except FAILURES as error:
+        if not isinstance(error, OSError) and str(source.path) not in str(error):
+            error = Error(f"{source.path}: {str(error) or 'out of memory'}")
+        return replace(task, pixels=None, found=found, error=error)
+    return replace(task, pixels=drawn, found=found)
+
+
+@dataclass(frozen=True)
+class Run:
+    detector: Detector
+    options: Mapping[str, Any]
+    every: int
+    finished: Finished
+    report: Report
+    bar: "tqdm[NoReturn]"
+
+    def _expect(self, more: int) -> None:
+        """The bar starts with one step for each file."""
+        self.bar.total = (self.bar.total or 0) + more
+
+    def _first_unwritten(self, source: Source) -> int:
+        last = self.finished.get(identity(source.path))
+        return 0 if last is None else last + self.every
+
+    def _tasks_of(self, source: Source, threads: int) -> Iterator[_Task]:
+        first = self._first_unwritten(source)
+        lacks_drawing = source.drawing is not None and not source.drawing.exists()
+        if first and not lacks_drawing:
+            frames = count_frames(source.path) if source.is_video else 1
+            if frames is not None and first >= frames:
+                self._expect(-1)
+                return
+        if not source.is_video:
+            yield _Task(source)
+            return
+        # A drawn video cannot be continued, so it is made again from its start.
+        first = 0 if source.drawing else first
+        self._expect(max(len(range(first, stated_frames(source.path), self.every)) - 1, 0))
+        for moment, pixels in read_frames(source.path, self.every, first, threads):
+            yield _Task(source, moment, pixels)
+
+    def _tasks(self, sources: Sequence[Source], threads: int) -> Iterator[_Task]:
+        for source in sources:
+            try:
+                yield from self._tasks_of(source, threads)
+            except FAILURES as error:
+                yield _Task(source, error=error)
+
+    def _filming(self, source: Source, target: Path, tasks: Iterator[_Task]) -> Iterator[_Task]:
+        """Passes on every task, also if the drawn video cannot be written."""
+        try:
+            with ExitStack() as closing:
+                video = None
+                for task in tasks:
+                    yield task
+                    if task.moment and task.pixels is not None:
+                        video = video or VideoWriter(target, source.path, self.every, closing)
+                        video.add(task.pixels, task.moment.seconds)
+        except FAILURES as error:
+            self.report(error)
+            yield from tasks
+
+    def _results_of(self, source: Source, tasks: Iterator[_Task]) -> Iterator[_Task]:
+        if source.is_video and source.drawing:
+            tasks = self._filming(source, source.drawing, tasks)
+        has_failed = False
+        for task in tasks:
+            self.bar.update()
+            if task.error is not None and not has_failed:
+                self.report(task.error)
+                has_failed = True
+            yield task
+
+    def results(self, sources: Sequence[Source]) -> Iterator[Result]:
+        """Those that `finished` lacks, in order. Failures go to `report`."""
+        threads = self.options.get("threads") or default_threads()
+        has_video = any(source.is_video for source in sources)
+        workers, each = share_threads(threads, threads if has_video else len(sources))
+        work = partial(_scan, self.detector, {**self.options, "threads": each})
+        number = 0
+        with thread_pool(workers) as pool:
+            done = ordered_map(
+                pool, work, self._tasks(sources, threads), AHEAD_PER_THREAD * workers
+            )
+            for source, tasks in groupby(done, lambda task: task.source):
+                first = self._first_unwritten(source)
+                for task in self._results_of(source, tasks):
+                    number += 1
+                    if (
+                        task.found is not None
+                        and (task.moment.frame if task.moment else 0) >= first
+                    ):
+                        yield Result(source.path, task.moment, task.found, number)
