@@ -6,6 +6,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+import numpy as np
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -27,9 +29,18 @@ def ordered_map(
             future.cancel()
 
 
+def _keep_freed_pictures() -> None:
+    """Stops glibc from returning each picture's pages to the system, only to fault them in again.
+
+    Once it has freed a block of up to 32 MB, it keeps smaller ones. This one is never touched.
+    """
+    np.empty(30_000_000, np.uint8)
+
+
 @contextmanager
 def thread_pool(workers: int) -> Iterator[Executor]:
     """After Ctrl-C or an error, work that is only queued is not waited for."""
+    _keep_freed_pictures()
     pool = ThreadPoolExecutor(workers)
     try:
         yield pool

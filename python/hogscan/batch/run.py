@@ -125,6 +125,8 @@ class Run:
             tasks = self._filming(source, source.drawing, tasks)
         has_failed = False
         for task in tasks:
+            # Not every video states its length.
+            self._expect(self.bar.n >= (self.bar.total or 0))
             self.bar.update()
             if task.error is not None and not has_failed:
                 self.report(task.error)
