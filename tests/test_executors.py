@@ -6,6 +6,7 @@ import signal
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -64,6 +65,7 @@ def test_bad_arguments_raise_at_once(paths):
 @pytest.fixture(scope="module")
 def client():
     with (
+        patch.dict(os.environ),  # Dask sets OMP_NUM_THREADS, which later tests would inherit.
         LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
