@@ -65,8 +65,9 @@ def write_imglab(scenes: list[Scene], path: Path) -> Path:
     return path
 
 
-def dlib_precision(model: Path, scenes: list[Scene]) -> float:
-    """AP down to threshold -1, at the best of the enlargements that dlib may have trained for."""
+def dlib_precision(model: Path, scenes: list[Scene]) -> str:
+    """AP down to threshold -1, at the enlargement that dlib chose and at the best of three."""
+    chosen = dlib.simple_object_detector(str(model)).upsampling_amount
     detector = dlib.fhog_object_detector(str(model))
     images = [np.ascontiguousarray(hogscan.read_image(scene.image)[:, :, :3]) for scene in scenes]
 
@@ -75,10 +76,11 @@ def dlib_precision(model: Path, scenes: list[Scene]) -> float:
         boxes = [(r.left(), r.top(), r.right() + 1, r.bottom() + 1) for r in rectangles]
         return hogscan.Detections(np.array(boxes, "f4").reshape(-1, 4), np.array(scores, "f4"))
 
-    return max(
+    precisions = [
         hogscan.evaluate([detect(image, doublings) for image in images], scenes).average_precision
         for doublings in range(3)
-    )
+    ]
+    return f"{precisions[chosen]:.3f} (best enlargement: {max(precisions):.3f})"
 
 
 def against_dlib(sets: Path, scratch: Path) -> None:
@@ -95,7 +97,7 @@ def against_dlib(sets: Path, scratch: Path) -> None:
         theirs, their_peak = measure(train_dlib, labels, model)
         time_cell = f"{theirs:.1f} s ({theirs / seconds:.1f} times)"
         memory_cell = f"{their_peak:.0f} MiB ({their_peak / peak:.1f} times)"
-        print_row(name, "dlib", time_cell, memory_cell, f"{dlib_precision(model, scenes):.3f}")
+        print_row(name, "dlib", time_cell, memory_cell, dlib_precision(model, scenes))
 
 
 def growth(sets: Path, scratch: Path) -> None:
