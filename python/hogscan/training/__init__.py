@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import Executor
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from hogscan.detector import Detector
 from hogscan.files import PathLike
 from hogscan.images import ImageLike, files_under
 from hogscan.labels import Scene, read_labels, scenes_from
+from hogscan.parallel import thread_pool
 from hogscan.training.crops import train_from_crops
 from hogscan.training.options import TrainingOptions
 from hogscan.training.scenes import train_from_scenes
@@ -109,9 +109,7 @@ def train(
     threads = threads or default_threads()
     random = np.random.default_rng(seed)
     backgrounds = [] if negatives is None else _pictures("negatives", negatives)
-    with ThreadPoolExecutor(threads) as own, ExitStack() as leaving:
-        # After Ctrl-C or an error, pictures that are only queued are not waited for.
-        leaving.callback(own.shutdown, cancel_futures=True)
+    with thread_pool(threads) as own:
         ahead = 4 * threads if executor is None else _AHEAD_ON_EXECUTOR
         workers = Workers(executor or own, ahead, progress)
         if crops is not None and (labels is not None or boxes is not None):
