@@ -12,6 +12,8 @@ from hogscan.model import Settings, Template
 from hogscan.suppression import suppress
 
 if TYPE_CHECKING:
+    from hogscan import cv as cv
+    from hogscan import sklearn as sklearn
     from hogscan.drawing import draw
     from hogscan.evaluation import Evaluation, evaluate, evaluate_windows
     from hogscan.pictures import draw_hog, draw_weights
@@ -55,6 +57,8 @@ _LAZY_MODULES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("cv", "sklearn"):
+        return import_module(f"hogscan.{name}")
     if name not in _LAZY_MODULES:
         raise AttributeError(f"module 'hogscan' has no attribute {name!r}")
     return getattr(import_module(f"hogscan.{_LAZY_MODULES[name]}"), name)

@@ -17,8 +17,9 @@ from hogscan.boxes import Box, Size
 from hogscan.descriptors import DalalTriggs, Descriptor, descriptor_from_core, whole_number
 from hogscan.files import PathLike, replacing
 from hogscan.images import ImageLike, as_pixels
+from hogscan.linear import linear_template
 from hogscan.model import Settings, Template
-from hogscan.opencv_layout import from_opencv_order
+from hogscan.opencv_layout import from_opencv_order, to_opencv_order
 from hogscan.suppression import suppress_sorted
 
 if TYPE_CHECKING:
@@ -91,19 +92,45 @@ class Detector:
         return Detector.__new__(Detector)._adopt(_core.Detector.from_bytes(bytes(data)))
 
     @staticmethod
-    def from_opencv(
-        coefficients: ArrayLike,
+    def from_linear(
+        coef: ArrayLike,
+        intercept: ArrayLike = 0.0,
         *,
-        window: Size = (64, 128),
+        descriptor: Descriptor,
+        window: Size,
+        object_box: Box = (0, 0, 0, 0),
+        label: str = "object",
+    ) -> "Detector":
+        """From a two-class linear model that was fitted to `descriptor.compute_batch(windows)`."""
+        template = linear_template(coef, intercept, descriptor, window, object_box)
+        return Detector(descriptor, [template], label=label)
+
+    @staticmethod
+    def from_opencv(
+        coefficients: ArrayLike | PathLike,
+        *,
+        window: Size | None = None,
         descriptor: DalalTriggs | None = None,
         object_box: Box = (0, 0, 0, 0),
     ) -> "Detector":
-        """From what `cv2.HOGDescriptor.setSVMDetector` takes.
+        """From what `cv2.HOGDescriptor.setSVMDetector` takes, or a file that its `save` wrote.
 
+        `window` and `descriptor` default to the file's, or to those of `cv2.HOGDescriptor()`.
         OpenCV does not say where the object lies, so boxes are whole windows unless `object_box`
         is given.
         """
+        if isinstance(coefficients, str | os.PathLike):
+            from hogscan import opencv_file
+
+            path = os.fspath(coefficients)
+            if window is not None or descriptor is not None:
+                raise Error(f"{path}: the file sets window and descriptor; leave them out")
+            parameters, coefficients = opencv_file.read(path)
+            if not len(coefficients):
+                raise Error(f"{path}: it was saved without an SVMDetector")
+            window, descriptor = parameters.winSize, parameters.descriptor()
         descriptor = descriptor or DalalTriggs()
+        window = (64, 128) if window is None else window
         weights, bias = from_opencv_order(coefficients, descriptor, window)
         return Detector(descriptor, [Template(window, weights, bias, object_box)])
 
@@ -228,6 +255,21 @@ class Detector:
         data = self.to_bytes()
         with replacing(path) as file:
             file.write(data)
+
+    def to_opencv(self, path: PathLike) -> None:
+        """Writes a YAML, XML or JSON file that `cv2.HOGDescriptor` loads.
+
+        The threshold goes into the bias, so that OpenCV's default `hitThreshold` stands for it.
+        """
+        from hogscan import opencv_file
+        from hogscan.opencv_parameters import Parameters
+
+        template, *others = self.templates
+        parameters = Parameters.of(self.descriptor, template.window)
+        if others:
+            raise Error(f"OpenCV takes one template, but this detector has {1 + len(others)}")
+        shifted = replace(template, bias=template.bias - self._settings.threshold)
+        opencv_file.write(path, parameters, to_opencv_order(shifted))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Detector.from_bytes, (self.to_bytes(),)
