@@ -17,6 +17,7 @@ def describe(detector: Detector) -> str:
         ("min size", f"{settings.min_size:.4g} px high"),
         ("scan", f"{scan}, padding {settings.padding}" + ", in grey" * settings.grey),
         ("overlap", f"{settings.overlap:.3g}"),
+        ("size prior", f"{settings.size_prior:.3g}"),
         ("threshold", f"{settings.threshold:.3g}"),
     ]
     if "margin" in report:

@@ -39,6 +39,13 @@ class HeldOut:
         true = passing(self.true_scores)
         return round(float(thresholds[np.argmax(true / (self.objects + true + false))]), 2)
 
+    def average_precision(self) -> float:
+        """Without interpolation, which is enough to compare two rankings."""
+        true, false = np.sort(self.true_scores)[::-1], np.sort(self.false_scores)
+        found = np.arange(1, len(true) + 1)
+        mistakes = (len(false) - np.searchsorted(false, true)) * self.false_weight
+        return float((found / (found + mistakes)).sum() / max(self.objects, 1))
+
     def summary(self, threshold: float) -> dict[str, Any]:
         true = sum(score >= threshold for score in self.true_scores)
         false = sum(score >= threshold for score in self.false_scores) * self.false_weight

@@ -8,7 +8,7 @@ import numpy as np
 from hogscan._core import Error
 from hogscan.boxes import Floats, centres, sides
 from hogscan.detector import Detector
-from hogscan.evaluation.matching import match
+from hogscan.evaluation.matching import FALSE, TRUE, match
 from hogscan.images import as_bytes
 from hogscan.labels.scene import Scene
 from hogscan.training.choices import ASPECT_TOLERANCE, choose_layout, choose_settings
@@ -25,6 +25,7 @@ from hogscan.training.workers import Workers
 # A template with fewer objects of its own shape also learns from the others, stretched.
 _ENOUGH_OF_ONE_SHAPE = 60
 _MOST_STRETCH = 2.2
+_STRONGER_PRIORS = (0.2, 0.3)
 
 
 def _mismatch(sizes: Floats, pose: Pose) -> Floats:
@@ -72,28 +73,40 @@ def _takers(sizes: Floats, poses: list[Pose], room: int, random: np.random.Gener
     return np.asarray(takers)
 
 
-def _outcomes(detector: Detector, scene: Scene) -> tuple[list[float], list[float]]:
+def _outcomes(detector: Detector, scene: Scene) -> Floats:
+    """For each detection: its outcome, its score, and how many times the size prior is in that."""
     found = detector.detect(scene.image, threshold=LOWEST_THRESHOLD, threads=1)
-    outcomes = match(found, scene)
-    return found.scores[outcomes == 1].tolist(), found.scores[outcomes == 0].tolist()
+    own = np.array([sides(np.array(t.object_box))[1] for t in detector.templates])
+    scales = sides(found.boxes)[:, 1] / own[found.templates]
+    return np.column_stack([match(found, scene), found.scores, np.log2(scales.clip(0.25, 4))])
 
 
-def _held_out(trainer: Trainer) -> HeldOut:
-    """Cross-validation over pictures, until enough objects have been tested."""
-    results = HeldOut()
+def _held_out(trainer: Trainer) -> tuple[HeldOut, float]:
+    """Cross-validation over pictures, until enough objects have been tested; the best prior."""
     pairs = list(zip(trainer.scenes, trainer.folds, strict=True))
     folds = {fold for scene, fold in pairs if len(scene.boxes)}
+    rows: list[Floats] = [np.empty((0, 3))]
+    objects = images = 0
     for fold in sorted(folds) if len(folds) > 1 else []:
         scenes = [scene for scene, own in pairs if own == fold]
         test = partial(_outcomes, trainer.without_fold(fold))
-        for true, false in trainer.workers.map(f"Testing part {fold + 1}", test, scenes):
-            results.true_scores += true
-            results.false_scores += false
-        results.objects += sum(len(scene.boxes) for scene in scenes)
-        results.images += len(scenes)
-        if min(results.objects, results.images) >= ENOUGH_HELD_OUT:
+        rows += trainer.workers.map(f"Testing part {fold + 1}", test, scenes)
+        objects += sum(len(scene.boxes) for scene in scenes)
+        images += len(scenes)
+        if min(objects, images) >= ENOUGH_HELD_OUT:
             break
-    return results
+    outcomes, scores, doublings = np.concatenate(rows).T
+    settings = trainer.blank.settings
+
+    def with_prior(prior: float) -> tuple[HeldOut, float]:
+        shifted = scores + (prior - settings.size_prior) * doublings
+        true, false = shifted[outcomes == TRUE].tolist(), shifted[outcomes == FALSE].tolist()
+        return HeldOut(true, false, objects, images), prior
+
+    # Only labels that go down to the template's size show how small objects fare.
+    knows_small = (doublings[outcomes == TRUE] < 0).any()
+    priors = [settings.size_prior, *(_STRONGER_PRIORS if knows_small else ())]
+    return max(map(with_prior, priors), key=lambda trial: round(trial[0].average_precision(), 3))
 
 
 def train_from_scenes(
@@ -131,4 +144,5 @@ def train_from_scenes(
     labelled_from = min(float(np.quantile(sizes[:, 1], 0.05)), poses[0].template.size)
     trainer.fit(options.c, options.rounds, random, max(labelled_from, settings.min_size or 0))
     facts = {"objects": len(sizes), "images": len(scenes), "margin": margin}
-    return finish(trainer, _held_out(trainer), options.threshold, **facts)
+    held_out, prior = _held_out(trainer)
+    return finish(trainer, held_out, options.threshold, **facts).replace(size_prior=prior)
