@@ -1,8 +1,9 @@
 #include "suppression.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "box_tree.hpp"
 
 namespace hogscan {
 
@@ -11,12 +12,9 @@ namespace {
 constexpr double kSimilarIou = 0.5;
 constexpr double kWeightPerScore = 2;
 
-double area_of(const Box& box) { return (double{box.x1} - box.x0) * (double{box.y1} - box.y0); }
-
-double shared_area(const Box& a, const Box& b) {
-  const double width = double{std::min(a.x1, b.x1)} - std::max(a.x0, b.x0);
-  const double height = double{std::min(a.y1, b.y1)} - std::max(a.y0, b.y0);
-  return std::max(width, 0.0) * std::max(height, 0.0);
+bool are_similar(const Box& a, const Box& b) {
+  const double shared = shared_area(a, b);
+  return shared >= kSimilarIou * (area_of(a) + area_of(b) - shared);
 }
 
 /// A kept candidate, and the weighted sum of the boxes that are averaged with it.
@@ -38,24 +36,21 @@ struct Group {
 
 std::vector<Detection> suppress(const std::vector<Candidate>& candidates, double overlap,
                                 bool averaging) {
-  thread_local std::vector<Group> thread_groups;
-  std::vector<Group>& groups = thread_groups;
+  thread_local std::vector<Group> groups;
+  thread_local std::vector<int> owners;
+  thread_local BoxTree unowned;
   groups.clear();
-  for (const Candidate& candidate : candidates) {
-    const double area = area_of(candidate.box);
-    const auto covers = [&](const Group& group) {
-      const Box& kept = group.leader->box;
-      return shared_area(kept, candidate.box) > overlap * std::min(area, area_of(kept));
-    };
-    const auto owner =
-        overlap >= 1 ? groups.end() : std::find_if(groups.begin(), groups.end(), covers);
-    if (owner == groups.end()) {
+  owners.assign(candidates.size(), -1);
+  if (overlap < 1) unowned.build(candidates);
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const Candidate& candidate = candidates[i];
+    if (owners[i] < 0) {
+      if (overlap < 1)
+        unowned.claim(candidate.box, overlap, static_cast<int>(groups.size()), owners);
       groups.push_back({&candidate, {}, 0});
       groups.back().add(candidate);
-    } else if (averaging) {
-      const double shared = shared_area(owner->leader->box, candidate.box);
-      if (shared >= kSimilarIou * (area + area_of(owner->leader->box) - shared))
-        owner->add(candidate);
+    } else if (averaging && are_similar(candidate.box, groups[owners[i]].leader->box)) {
+      groups[owners[i]].add(candidate);
     }
   }
   std::vector<Detection> kept;
