@@ -59,9 +59,38 @@ struct Axis {
 Axis axis_of(int shift, int cell, int stride, int extent, int window) {
   const int step = stride / std::gcd(stride, cell);
   int first = 0;
-  while ((shift + first * cell) % stride != 0) ++first;
+  while ((shift + first * cell) % stride != 0 && first * cell <= extent) ++first;
   const int room = extent - window - shift - first * cell;
   return {first, step, room < 0 ? 0 : room / (step * cell) + 1};
+}
+
+/// Roughly, in multiply-adds. Only unusual block geometries come near the cost of scoring.
+double operations_per_pixel(const Descriptor& descriptor) {
+  const auto* d = std::get_if<DalalTriggs>(&descriptor);
+  if (d == nullptr) return 0;
+  const int cell_rows = d->block.height / d->cell.height;
+  const double down = ceil_div(d->block.height, d->block_stride.height) * cell_rows;
+  const double across = (2.0 * d->cell.width + 16) * grid_shape(descriptor, d->block).channels /
+                        (d->block_stride.width * d->block_stride.height);
+  return down * d->bins + across;
+}
+
+double scoring_operations(const Model& model, const Level& level, const ScanPlan& plan) {
+  // Starting a row or a window takes about as long as this many multiply-adds.
+  constexpr double kPerRow = 32;
+  constexpr double kPerWindow = 512;
+  double operations = 0;
+  for (const Template& t : model.templates) {
+    if (!is_wanted(t, level, plan)) continue;
+    const int across =
+        (level.size.width + 2 * plan.padding.width - t.window.width) / plan.stride.width;
+    const int down =
+        (level.size.height + 2 * plan.padding.height - t.window.height) / plan.stride.height;
+    const int rows = grid_shape(model.descriptor, t.window).rows;
+    operations += (across + 1.0) * (down + 1.0) *
+                  (static_cast<double>(t.weights.size()) + kPerRow * rows + kPerWindow);
+  }
+  return operations;
 }
 
 /// In cells, with the border that normalising them needs.
@@ -225,6 +254,11 @@ void validate(const ScanPlan& plan, const Model& model) {
   check(scanned <= limits::kScannedPixels, "this scan would cover ", std::round(scanned / 1e9),
         " gigapixels, past the limit of ", limits::kScannedPixels / 1e9,
         "; raise min_size, scale_step or stride, or lower padding");
+  double operations = scanned * operations_per_pixel(model.descriptor);
+  for (const Level& level : plan.levels) operations += scoring_operations(model, level, plan);
+  check(operations <= limits::kOperations, "this scan would take ", std::ceil(operations / 1e12),
+        " trillion operations, past the limit of ", limits::kOperations / 1e12,
+        "; raise min_size, scale_step or stride, or give a region");
 }
 
 namespace {
