@@ -55,6 +55,7 @@ GridShape shape_of(const Felzenszwalb& d, Size size) {
 }  // namespace
 
 void validate(const Descriptor& descriptor) {
+  const FloatScope scope;
   std::visit([](const auto& kind) { validate_kind(kind); }, descriptor);
 }
 

@@ -2,6 +2,7 @@
 
 #include "check.hpp"
 #include "hogscan/limits.hpp"
+#include "threads.hpp"
 
 namespace hogscan {
 
@@ -45,6 +46,7 @@ void validate_template(const Template& t, const Descriptor& descriptor) {
 }  // namespace
 
 void validate(const Settings& settings) {
+  const FloatScope scope;
   check_range("threshold", settings.threshold, -1e30, 1e30);
   check_range("min_size", settings.min_size, 1, 1e9);
   check(settings.max_size == 0 ||
@@ -60,6 +62,7 @@ void validate(const Settings& settings) {
 }
 
 void validate(const Model& model) {
+  const FloatScope scope;
   validate(model.descriptor);
   validate(model.settings);
   check_range("the number of templates", static_cast<double>(model.templates.size()), 1,

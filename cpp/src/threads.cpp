@@ -1,12 +1,14 @@
 #include "threads.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <exception>
 #include <fstream>
+#include <mutex>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -33,11 +35,41 @@ double quota_in(const std::string& folder) {
 }
 
 #ifdef _OPENMP
+/// The size of the calling thread's last team, whose threads OpenMP keeps.
+thread_local int team_size = 1;
+
+/// OpenMP ends the process if it cannot start a thread, so new ones are tried out first.
+bool can_have_team(int threads) {
+  if (threads > team_size) {
+    std::array<pthread_t, limits::kThreads> trials{};
+    std::mutex gate;
+    const auto wait = [](void* shared) -> void* {
+      const std::lock_guard<std::mutex> passing(*static_cast<std::mutex*>(shared));
+      return nullptr;
+    };
+    // One to spare leaves room for the others' thread-local storage.
+    const int wanted = threads - team_size + 1;
+    int started = 0;
+    gate.lock();
+    while (started < wanted && pthread_create(&trials.at(started), nullptr, wait, &gate) == 0)
+      ++started;
+    gate.unlock();
+    for (int i = 0; i < started; ++i) pthread_join(trials[i], nullptr);
+    if (started < wanted) return false;
+  }
+  team_size = threads;
+  return true;
+}
+
 /// A forked child would wait for ever on libgomp's threads, which it does not inherit.
 void release_threads_before_forks() {
 #ifndef KMP_VERSION_MAJOR
-  static const int registered =
-      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+  static const int registered = pthread_atfork(
+      [] {
+        omp_pause_resource_all(omp_pause_soft);
+        team_size = 1;
+      },
+      nullptr, nullptr);
   static_cast<void>(registered);
 #endif
 }
@@ -46,6 +78,7 @@ void release_threads_before_forks() {
 }  // namespace
 
 int cgroup_cpus(const std::string& root, const std::string& membership_file) {
+  const FloatScope scope;
   double least = 0;
   std::ifstream membership(membership_file);
   for (std::string line; std::getline(membership, line);) {
@@ -97,16 +130,19 @@ void run_tasks(int count, int threads, void (*task)(const void*, int), const voi
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
-  if (threads > 1 && count > 1) {
 #ifdef _OPENMP
+  if (threads > 1 && count > 1 && can_have_team(threads)) {
     release_threads_before_forks();
     // Not fewer for few tasks: libgomp ends the spare threads, and their scratch memory with them.
 #pragma omp parallel num_threads(threads)
-#endif
     work();
   } else {
     work();
   }
+#else
+  static_cast<void>(threads);
+  work();
+#endif
   if (failure) std::rethrow_exception(failure);
 }
 
