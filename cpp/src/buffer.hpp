@@ -5,6 +5,10 @@
 #include <cstdlib>
 #include <memory>
 
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace hogscan {
 
 constexpr int round_up(int value, int multiple) {
@@ -30,6 +34,11 @@ class Buffer {
       std::size_t room = needed;
       data_ = static_cast<T*>(std::align(kAlignment, 1, start, room)) + kMargin;
     }
+#ifdef ASAN_POISON_MEMORY_REGION
+    // What is left from a larger use would hide overruns. Other builds compile these to nothing.
+    ASAN_POISON_MEMORY_REGION(storage_.get(), bytes_);
+    ASAN_UNPOISON_MEMORY_REGION(data_ - kMargin, needed - kAlignment);
+#endif
     return data_;
   }
 

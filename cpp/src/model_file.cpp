@@ -1,11 +1,11 @@
 // The model file; docs/model-format.md describes it. One list of fields serves reading and writing.
-#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 #include <type_traits>
 
 #include "check.hpp"
+#include "checksum.hpp"
 #include "hogscan/limits.hpp"
 #include "hogscan/model.hpp"
 
@@ -19,22 +19,6 @@ constexpr std::string_view kMagic{"\x89HOGSCAN", 8};
 constexpr std::uint32_t kVersion = 1;
 constexpr std::size_t kHeaderBytes = 16;
 constexpr std::size_t kChecksumBytes = 4;
-
-std::uint32_t crc32(std::string_view bytes) {
-  static const auto table = [] {
-    std::array<std::uint32_t, 256> remainders{};
-    for (std::uint32_t byte = 0; byte < 256; ++byte) {
-      std::uint32_t value = byte;
-      for (int bit = 0; bit < 8; ++bit) value = (value >> 1) ^ ((value & 1) * 0xEDB88320);
-      remainders[byte] = value;
-    }
-    return remainders;
-  }();
-  std::uint32_t crc = ~0U;
-  for (const char byte : bytes)
-    crc = table[(crc ^ static_cast<std::uint8_t>(byte)) & 255] ^ (crc >> 8);
-  return ~crc;
-}
 
 class Writer {
  public:

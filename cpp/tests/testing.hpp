@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -30,6 +31,19 @@ struct Picture {
 /// Waves under noise, with flat black and white patches for the extremes of 16-bit arithmetic.
 Picture make_picture(Size size, int channels);
 
+/// Whether two lists of detections or candidates have the same boxes and scores.
+template <class Found>
+bool are_equal(const std::vector<Found>& first, const std::vector<Found>& second) {
+  return std::equal(first.begin(), first.end(), second.begin(), second.end(),
+                    [](const Found& a, const Found& b) {
+                      return a.score == b.score && a.box.x0 == b.box.x0 && a.box.y0 == b.box.y0 &&
+                             a.box.x1 == b.box.x1 && a.box.y1 == b.box.y1;
+                    });
+}
+
+void test_bounds();
+void test_safety();
+void test_suppression();
 void test_descriptors();
 void test_scans();
 void test_threads();

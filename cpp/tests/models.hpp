@@ -1,0 +1,42 @@
+// Made-up models, for the tests and the fuzzer.
+#pragma once
+
+#include <random>
+#include <vector>
+
+#include "hogscan/hogscan.hpp"
+
+namespace hogscan::tests {
+
+/// Random weights that suit the window. Its stages, if any, drop some windows at threshold 0.
+inline void fill_template(Template& t, const Descriptor& descriptor, bool with_stages) {
+  const GridShape shape = grid_shape(descriptor, t.window);
+  std::minstd_rand random(t.window.width);
+  t.weights.resize(static_cast<std::size_t>(shape.rows) * shape.columns * shape.channels);
+  for (float& weight : t.weights) weight = static_cast<float>(random() % 2001) / 1e4F - 0.1F;
+  t.stages.clear();
+  for (int row = shape.rows - 1; with_stages && row >= 0; --row) t.stages.push_back({row, 0, 1});
+}
+
+inline Model random_model(const Descriptor& descriptor, const std::vector<Size>& windows,
+                          bool with_stages) {
+  Model model{descriptor, {}, {}, "thing", "{}"};
+  for (const Size window : windows) {
+    const auto height = static_cast<float>(window.height);
+    Template t{window, {0, 0, static_cast<float>(window.width), height}, height, {}, 0, {}};
+    fill_template(t, descriptor, with_stages);
+    model.templates.push_back(t);
+  }
+  model.settings.min_size = windows[0].height;
+  return model;
+}
+
+/// Both descriptors, in files of under 2 kB that use every field.
+inline std::vector<Model> tiny_models() {
+  return {random_model(DalalTriggs{}, {{16, 24}}, false),
+          random_model(DalalTriggs{{3, 2}, {6, 4}, {3, 4}, 3, true}, {{9, 8}, {6, 12}}, true),
+          random_model(Felzenszwalb{}, {{16, 16}}, false),
+          random_model(Felzenszwalb{5, true}, {{10, 10}, {5, 15}}, true)};
+}
+
+}  // namespace hogscan::tests

@@ -1,0 +1,157 @@
+// Damaged files, the caller's floating-point state, failed allocations and the limit on work.
+#include <atomic>
+#include <cfenv>
+#include <new>
+#include <thread>
+
+#include "models.hpp"
+#include "plan.hpp"
+#include "testing.hpp"
+
+namespace {
+
+/// The allocation that finds this at 0 fails.
+std::atomic<long> allocations_left{-1};
+
+}  // namespace
+
+// The linker's --wrap sends calloc and operator new here.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" void* __real_calloc(std::size_t count, std::size_t size);
+extern "C" void* __real__Znwm(std::size_t size);
+extern "C" void* __wrap_calloc(std::size_t count, std::size_t size) {
+  return allocations_left-- == 0 ? nullptr : __real_calloc(count, size);
+}
+extern "C" void* __wrap__Znwm(std::size_t size) {
+  if (allocations_left-- == 0) throw std::bad_alloc();
+  return __real__Znwm(size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace hogscan::tests {
+
+namespace {
+
+std::string error_of(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+void expect_refusal(const std::string& file, const std::string& cause) {
+  const std::vector<char> bytes(file.begin(), file.end());
+  const std::string error = error_of([&] { Detector::load(bytes.data(), bytes.size()); });
+  expect(error.find(cause) != std::string::npos, "'" + error + "' does not say " + cause);
+}
+
+void check_damage(const Model& model) {
+  const std::string file = serialise(model);
+  expect(serialise(parse_model(file.data(), file.size())) == file, "reading a whole file");
+  for (std::size_t at = 0; at < file.size(); ++at) {
+    expect_refusal(file.substr(0, at), "truncated");
+    std::string flipped = file;
+    flipped[at] = static_cast<char>(~file[at]);
+    expect_refusal(flipped, at < 8    ? "not a hogscan model"
+                            : at < 12 ? "format version"
+                            : at < 16 ? "the model file is"
+                                      : "damaged");
+  }
+  expect_refusal(file + '\0', "damaged");
+  expect_refusal(std::string(file).replace(8, 1, "\2"), "format version 2");
+}
+
+Options with_threads(int threads) {
+  Options options;
+  options.threads = threads;
+  options.scale_step = 1.3;
+  return options;
+}
+
+void check_float_state(const Model& model, const Picture& picture) {
+  const std::string file = serialise(model);
+  const Options options = with_threads(2);
+  const auto expected = Detector(model).detect(picture.view(), options);
+  const auto grid_of = [&] {
+    const GridShape shape = grid_shape(model.descriptor, picture.size);
+    std::vector<float> grid(static_cast<std::size_t>(shape.rows) * shape.columns * shape.channels);
+    compute(model.descriptor, picture.view(), grid.data());
+    return grid;
+  };
+  const std::vector<float> expected_grid = grid_of();
+  for (const int mode : {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+    for (const int flags : {0, FE_OVERFLOW | FE_INEXACT}) {
+      std::fesetround(mode);
+      std::feclearexcept(FE_ALL_EXCEPT);
+      std::feraiseexcept(flags);
+      const auto found = Detector::load(file.data(), file.size()).detect(picture.view(), options);
+      const std::vector<float> grid = grid_of();
+      const bool saved_alike = serialise(model) == file;
+      const bool unchanged = std::fegetround() == mode && std::fetestexcept(FE_ALL_EXCEPT) == flags;
+      std::fesetenv(FE_DFL_ENV);
+      expect(unchanged, "the caller's rounding mode or flags changed");
+      expect(saved_alike && !found.empty() && are_equal(found, expected) && grid == expected_grid,
+             "rounding mode " + std::to_string(mode) + " changed the results");
+    }
+  }
+}
+
+/// Fails each allocation of a scan in turn. New threads have no scratch memory yet.
+void check_failed_allocations(const Model& model, const Picture& picture, int threads) {
+  const Detector detector(model);
+  const auto detect = [&] { return detector.detect(picture.view(), with_threads(threads)); };
+  const auto expected = detect();
+  long survivors = 0;
+  for (bool has_failed = true; has_failed; ++survivors) {
+    std::thread([&] {
+      bool has_thrown = false;
+      allocations_left = survivors;
+      try {
+        static_cast<void>(detect());
+      } catch (const std::bad_alloc&) {
+        has_thrown = true;
+      }
+      has_failed = allocations_left.exchange(-1) < 0;
+      expect(has_thrown == has_failed && are_equal(detect(), expected),
+             "after failing allocation " + std::to_string(survivors));
+    }).join();
+  }
+  expect(survivors > 20, "too few allocations were failed");
+}
+
+std::string planning_error(const Model& model, Size image, int stride) {
+  Options options;
+  options.stride = stride;
+  ScanPlan plan;
+  plan_scan(model, options, image, plan);
+  return error_of([&] { validate(plan, model); });
+}
+
+void check_work_limit() {
+  const Model many = random_model(Felzenszwalb{}, std::vector<Size>(64, {256, 256}), false);
+  expect(planning_error(many, {2000, 1500}, 8) == "no error", "many templates at stride 8");
+  expect(planning_error(many, {2000, 1500}, 1).find("trillion") != std::string::npos,
+         "many templates at stride 1");
+  const Model deep = random_model(DalalTriggs{{1, 1}, {1, 256}, {1, 1}, 8}, {{1, 256}}, false);
+  expect(planning_error(deep, {4000, 3000}, 64).find("trillion") != std::string::npos,
+         "a descriptor that puts each pixel in hundreds of blocks");
+}
+
+}  // namespace
+
+void test_safety() {
+  const Picture picture = make_picture({45, 41}, 3);
+  for (const Model& model : tiny_models()) {
+    check_damage(model);
+    on_every_target([&](const std::string& /*target*/) { check_float_state(model, picture); });
+  }
+  for (const int threads : {1, 2}) {
+    check_failed_allocations(tiny_models().front(), picture, threads);
+    check_failed_allocations(tiny_models().back(), picture, threads);
+  }
+  check_work_limit();
+}
+
+}  // namespace hogscan::tests

@@ -1,0 +1,53 @@
+// Suppression against a plain loop, and on crowds for which that loop would take minutes.
+#include <random>
+
+#include "box_tree.hpp"
+#include "suppression.hpp"
+#include "testing.hpp"
+
+namespace hogscan::tests {
+
+namespace {
+
+std::vector<Detection> plain_suppress(const std::vector<Candidate>& candidates, double overlap) {
+  std::vector<Detection> kept;
+  for (const Candidate& c : candidates) {
+    const auto covers = [&](const Detection& d) {
+      return shared_area(d.box, c.box) > overlap * std::min(area_of(d.box), area_of(c.box));
+    };
+    if (std::none_of(kept.begin(), kept.end(), covers)) kept.push_back({c.box, c.score, 0});
+  }
+  return kept;
+}
+
+}  // namespace
+
+void test_suppression() {
+  std::minstd_rand random(1);
+  const auto below = [&](int end) { return static_cast<float>(random() % end); };
+  for (const int count : {0, 1, 32, 33, 65, 1500}) {
+    std::vector<Candidate> candidates;
+    for (int i = 0; i < count; ++i) {
+      const float x = below(200);
+      const float y = below(200);
+      candidates.push_back({{}, static_cast<float>(-i), {x, y, x + below(60), y + below(60)}});
+    }
+    for (const double overlap : {0.0, 0.3, 0.5, 0.9, 1.0}) {
+      expect(are_equal(suppress(candidates, overlap, false), plain_suppress(candidates, overlap)),
+             std::to_string(count) + " boxes at overlap " + std::to_string(overlap));
+    }
+  }
+  // All are kept, whether none of them touch or all of them do.
+  for (const float side : {1.0F, 2000.0F}) {
+    std::vector<Candidate> crowd;
+    for (int i = 0; i < 400 * 400; ++i) {
+      const auto [row, column] = std::div(i, 400);
+      const auto x = static_cast<float>(column);
+      const auto y = static_cast<float>(row);
+      crowd.push_back({{}, 0, {x, y, x + side, y + side}});
+    }
+    expect(suppress(crowd, 0.9999, true).size() == crowd.size(), "a crowd lost boxes");
+  }
+}
+
+}  // namespace hogscan::tests
