@@ -32,7 +32,8 @@ class GuardedImage {
     const std::ptrdiff_t room = (bytes + page - 1) / page * page;
     mapped_ = room + 2 * page;
     memory_ = static_cast<char*>(mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0));
-    if (mprotect(memory_ + page, room, PROT_READ | PROT_WRITE) != 0) throw Error("mmap failed");
+    if (room > 0 && mprotect(memory_ + page, room, PROT_READ | PROT_WRITE) != 0)
+      throw Error("mmap failed");
     char* first = memory_ + page + (has(2) ? 0 : room - bytes);
     const bool planar = has(3);
     view_.pixel_stride = planar ? item : item * view_.channels;
