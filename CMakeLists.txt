@@ -18,6 +18,8 @@ function(hogscan_configure target)
   # Only explicit multiply-adds are fused, so that every target breaks ties alike.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off
                          $<$<BOOL:${HOGSCAN_WERROR}>:-Werror>)
+  # A parent project with no build type would otherwise get unoptimised kernels.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
   target_include_directories(${target} PRIVATE cpp/include cpp/src)
 endfunction()
 
@@ -29,8 +31,13 @@ add_library(hogscan
   cpp/src/scorer.cpp cpp/src/suppression.cpp cpp/src/threads.cpp)
 add_library(hogscan::hogscan ALIAS hogscan)
 hogscan_configure(hogscan)
-target_include_directories(hogscan PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> $<INSTALL_INTERFACE:include>)
+target_include_directories(hogscan PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
+set_target_properties(hogscan PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set(hogscan_MODEL_DIR ${PROJECT_SOURCE_DIR}/python/hogscan/models)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(hogscan_MODEL_DIR ${hogscan_MODEL_DIR} PARENT_SCOPE)
+endif()
 target_compile_definitions(hogscan PRIVATE HOGSCAN_VERSION="${PROJECT_VERSION}")
 
 function(hogscan_kernels name)
@@ -74,6 +81,8 @@ if(HOGSCAN_PYTHON)
   hogscan_configure(_core)
   target_link_libraries(_core PRIVATE hogscan)
   install(TARGETS _core DESTINATION hogscan)
+elseif(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
 endif()
 
 if(HOGSCAN_TESTS)

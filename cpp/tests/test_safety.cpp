@@ -139,12 +139,27 @@ void check_work_limit() {
          "a descriptor that puts each pixel in hundreds of blocks");
 }
 
+void check_reuse(const Model& model, const Picture& picture) {
+  const Detector detector(model);
+  Options options;
+  options.threads = 1;
+  options.threshold = -10;
+  const auto allocations = [&] {
+    const long before = allocations_left;
+    expect(!detector.detect(picture.view(), options).empty(), "a low threshold finds something");
+    return static_cast<double>(before - allocations_left);
+  };
+  allocations();
+  expect_at_most(allocations(), 1, "the number of allocations in a second call");
+}
+
 }  // namespace
 
 void test_safety() {
   const Picture picture = make_picture({45, 41}, 3);
   for (const Model& model : tiny_models()) {
     check_damage(model);
+    check_reuse(model, picture);
     on_every_target([&](const std::string& /*target*/) { check_float_state(model, picture); });
   }
   for (const int threads : {1, 2}) {

@@ -1,0 +1,36 @@
+// detect person|face|MODEL PICTURE prints x0 y0 x1 y1 score for each object in a PPM or PGM file.
+#include <cstdio>
+#include <fstream>
+#include <hogscan/hogscan.hpp>
+#include <iterator>
+#include <string>
+
+int main(int argc, char** argv) try {
+  if (argc != 3) throw hogscan::Error("usage: detect person|face|MODEL PICTURE.ppm");
+  std::string model = argv[1];
+  if (model == "person" || model == "face") model = MODEL_DIR "/" + model + ".hogscan";
+  const auto detector = hogscan::Detector::load(model);
+
+  // A real program would take its pixels from a camera or an image library.
+  std::ifstream file(argv[2], std::ios::binary);
+  std::string kind;
+  int width = 0;
+  int height = 0;
+  int white = 0;
+  (file >> kind >> width >> height >> white).ignore();
+  const std::string pixels(std::istreambuf_iterator<char>(file), {});
+  const int channels = kind == "P6" ? 3 : 1;
+  if ((kind != "P5" && kind != "P6") || white != 255 ||
+      static_cast<double>(pixels.size()) < 1.0 * width * height * channels) {
+    throw hogscan::Error(std::string(argv[2]) + ": not a whole 8-bit PPM or PGM without comments");
+  }
+
+  for (const hogscan::Detection& found :
+       detector.detect({pixels.data(), width, height, channels})) {
+    const hogscan::Box& box = found.box;
+    std::printf("%.2f %.2f %.2f %.2f %.3f\n", box.x0, box.y0, box.x1, box.y1, found.score);
+  }
+} catch (const hogscan::Error& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
