@@ -23,7 +23,7 @@ std::vector<Detection> plain_suppress(const std::vector<Candidate>& candidates, 
 }  // namespace
 
 void test_suppression() {
-  std::minstd_rand random(1);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
   const auto below = [&](int end) { return static_cast<float>(random() % end); };
   for (const int count : {0, 1, 32, 33, 65, 1500}) {
     std::vector<Candidate> candidates;

@@ -12,7 +12,7 @@ constexpr int kLevels = 1000;
 /// Over all levels and shifted grids of one scan.
 constexpr double kScannedPixels = 20e9;
 /// The multiply-adds of one scan, estimated as if no window were rejected early.
-constexpr double kOperations = 30e12;
+constexpr double kOperations = 10e12;
 /// Windows at or above the threshold in one scan.
 constexpr std::size_t kCandidates = 2'000'000;
 /// For windows, strides and padding.
