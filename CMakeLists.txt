@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(hogscan VERSION 0.1.0 LANGUAGES CXX)
 
 option(HOGSCAN_OPENMP "Use OpenMP where the compiler has it" ON)
-option(HOGSCAN_PYTHON "Build the Python module" ${SKBUILD})
+option(HOGSCAN_PYTHON "Build the Python module, as pip does" OFF)
 option(HOGSCAN_TESTS "Build the C++ tests, for ctest" OFF)
 option(HOGSCAN_FUZZ "Build the model reader's fuzzer; needs Clang" OFF)
 option(HOGSCAN_WERROR "Treat warnings as errors" OFF)
@@ -73,7 +73,7 @@ if(HOGSCAN_OPENMP)
   endif()
 endif()
 
-if(HOGSCAN_PYTHON)
+if(HOGSCAN_PYTHON OR (SKBUILD AND PROJECT_IS_TOP_LEVEL))
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS cpp/bindings/module.cpp cpp/bindings/descriptors.cpp
