@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from hogscan import _core
 from hogscan._core import Error
-from hogscan.boxes import Size
+from hogscan.boxes import Box, Size
 from hogscan.images import ImageLike, Pixels, as_pixels
 
 Normalisation = Literal["l2-hys", "l2", "l1-sqrt", "l1", "none"]
@@ -25,12 +26,28 @@ def whole_number(name: str, value: Any) -> int:
     raise Error(f"{name} must be a whole number below 2**31, not {value!r}")
 
 
+def number(name: str, value: Any) -> float:
+    """Refuses by name what the core cannot take as a real number. The core checks the range."""
+    if not isinstance(value, str | bytes):
+        with suppress(TypeError, ValueError, OverflowError):
+            return float(value)
+    raise Error(f"{name} must be a number, not {value!r}")
+
+
 def pair(name: str, value: int | Size) -> Size:
     """Width and height, from one number or from both."""
     sides = list(value) if isinstance(value, Iterable) else [value, value]
     if len(sides) != 2:
         raise Error(f"{name} must be one number, or width and height, not {value!r}")
     return whole_number(name, sides[0]), whole_number(name, sides[1])
+
+
+def corners(name: str, value: Any) -> Box:
+    edges = list(value) if isinstance(value, Iterable) else []
+    if len(edges) != 4:
+        raise Error(f"{name} must be x0, y0, x1, y1, not {value!r}")
+    x0, y0, x1, y1 = (number(f"each edge of {name}", edge) for edge in edges)
+    return x0, y0, x1, y1
 
 
 def _shortest(size: Size) -> int | Size:
@@ -124,7 +141,7 @@ class DalalTriggs(Descriptor):
         if normalisation is None:
             names = ", ".join(known).replace("_", "-")
             raise Error(f"normalisation must be one of {names}, not {self.normalisation!r}")
-        if self.sigma is not None and not self.sigma > 0:
+        if self.sigma is not None and not number("sigma", self.sigma) > 0:
             raise Error(f"sigma must be above 0, not {self.sigma}")
         return _core.DalalTriggs(
             pair("cell", self.cell),
@@ -135,7 +152,7 @@ class DalalTriggs(Descriptor):
             bool(self.gamma),
             self.sigma or 0,
             normalisation,
-            self.clip,
+            number("clip", self.clip),
         )
 
 

@@ -14,7 +14,14 @@ from numpy.typing import ArrayLike, NDArray
 from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
-from hogscan.descriptors import DalalTriggs, Descriptor, descriptor_from_core, whole_number
+from hogscan.descriptors import (
+    DalalTriggs,
+    Descriptor,
+    corners,
+    descriptor_from_core,
+    number,
+    whole_number,
+)
 from hogscan.files import PathLike, replacing
 from hogscan.images import ImageLike, as_pixels
 from hogscan.linear import linear_template
@@ -27,12 +34,27 @@ if TYPE_CHECKING:
 
 _BUILT_IN = Path(__file__).with_name("models")
 _FOUR_FLOATS = np.dtype((np.float32, 4))
+# Past this many candidates, scanning again for the core's suppression is the quicker way.
+_MANY_CANDIDATES = 50_000
 
 
 def boxes_of(candidates: NDArray[np.void]) -> NDArray[np.float32]:
     """An (N, 4) view of the boxes in the core's records."""
     boxes: NDArray[np.float32] = candidates["box"].view(_FOUR_FLOATS)
     return boxes
+
+
+def _with_sound_text(core: _core.Detector, source: str) -> _core.Detector:
+    """The core carries the label and the report as bytes, without reading them."""
+    try:
+        _, report = core.model.label, json.loads(core.model.report or "{}")
+    except UnicodeDecodeError:
+        raise Error(f"{source}: the label or the report is not UTF-8") from None
+    except (ValueError, RecursionError):
+        report = None
+    if not isinstance(report, dict):
+        raise Error(f"{source}: the report is not a JSON object")
+    return core
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +93,8 @@ class Detector:
         label: str = "object",
         report: Mapping[str, Any] | None = None,
     ) -> None:
+        if not isinstance(label, str):
+            raise Error(f"label must be text, not {label!r}")
         own_size = max((template.size for template in templates), default=1)
         model = _core.Model(
             descriptor.to_core(),
@@ -89,7 +113,9 @@ class Detector:
     @staticmethod
     def from_bytes(data: bytes) -> "Detector":
         """From the contents of a model file."""
-        return Detector.__new__(Detector)._adopt(_core.Detector.from_bytes(bytes(data)))
+        return Detector.__new__(Detector)._adopt(
+            _with_sound_text(_core.Detector.from_bytes(bytes(data)), "the model")
+        )
 
     @staticmethod
     def from_linear(
@@ -205,24 +231,28 @@ class Detector:
             features: also return the features of each detection's window.
         """
         pixels = as_pixels(image)
-        if region is not None and np.shape(region) != (4,):
-            raise Error(f"region must be x0, y0, x1, y1, not {region!r}")
         options = _core.Options(
-            threshold,
-            min_size,
-            max_size,
-            region,
-            scale_step,
+            None if threshold is None else number("threshold", threshold),
+            None if min_size is None else number("min_size", min_size),
+            None if max_size is None else number("max_size", max_size),
+            None if region is None else corners("region", region),
+            None if scale_step is None else number("scale_step", scale_step),
             None if stride is None else whole_number("stride", stride),
             None if padding is None else whole_number("padding", padding),
-            overlap,
+            None if overlap is None else number("overlap", overlap),
             None if threads is None else whole_number("threads", threads),
-            bgr and isinstance(image, np.ndarray),
-            exact,
+            bool(bgr) and isinstance(image, np.ndarray),
+            bool(exact),
         )
         found = self._core.candidates(pixels, options)
+        limit = self._settings.overlap if overlap is None else float(overlap)
+        if len(found) > _MANY_CANDIDATES and limit < 1 and not features:
+            del found  # Freed before the second scan.
+            final = self._core.detect(pixels, options)
+            return Detections(
+                boxes_of(final).copy(), final["score"].copy(), final["template_index"].copy()
+            )
         scores = found["score"]
-        limit = self._settings.overlap if overlap is None else overlap
         kept, boxes = suppress_sorted(boxes_of(found), scores, limit, self._settings.averaging)
         height, width = pixels.shape[:2]
         windows = found["window"][kept]
@@ -286,4 +316,6 @@ def load(model: PathLike) -> Detector:
     if not path.exists():
         message = f"No such model file (the built-in models are {', '.join(built_in)})"
         raise FileNotFoundError(errno.ENOENT, message, os.fspath(model))
-    return Detector.__new__(Detector)._adopt(_core.Detector.from_file(os.fsencode(path)))
+    return Detector.__new__(Detector)._adopt(
+        _with_sound_text(_core.Detector.from_file(os.fsencode(path)), os.fspath(path))
+    )

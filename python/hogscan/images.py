@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hogscan._core import Error
+from hogscan._core import MAX_PIXELS, Error
 from hogscan.files import PathLike
 
 if TYPE_CHECKING:
@@ -26,6 +27,44 @@ IMAGE_SUFFIXES = frozenset(
      ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )  # fmt: skip
 _CORE_TYPES = frozenset(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
+_PILLOWS_DEFAULT_LIMIT = 2**30 // 12
+
+
+class _PixelLimit:
+    """Raises Pillow's default limit to ours while any thread reads. A program's own limit stays."""
+
+    def __init__(self) -> None:
+        self._reset()
+        os.register_at_fork(after_in_child=self._reset)
+
+    def _reset(self) -> None:
+        self._lock = threading.Lock()
+        self._readers = 0
+        self._raised = False
+
+    def __enter__(self) -> None:
+        from PIL import Image
+
+        with self._lock:
+            self._readers += 1
+            if Image.MAX_IMAGE_PIXELS == _PILLOWS_DEFAULT_LIMIT:
+                Image.MAX_IMAGE_PIXELS, self._raised = int(MAX_PIXELS), True
+
+    def __exit__(self, *_: object) -> None:
+        from PIL import Image
+
+        with self._lock:
+            self._readers -= 1
+            if self._raised and not self._readers:
+                Image.MAX_IMAGE_PIXELS, self._raised = _PILLOWS_DEFAULT_LIMIT, False
+
+
+_our_pixel_limit = _PixelLimit()
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise Error(f"the image is {width}x{height}; the limit is {MAX_PIXELS:,.0f} pixels")
 
 
 def as_pixels(image: ImageLike) -> Pixels:
@@ -40,6 +79,7 @@ def as_pixels(image: ImageLike) -> Pixels:
         raise Error(
             f"an image is height x width, with 1, 3 or 4 channels last; got shape {image.shape}"
         )
+    _check_size(image.shape[1], image.shape[0])  # Before any copy.
     if image.dtype not in _CORE_TYPES:
         if image.dtype.kind == "f":
             image = image.astype(np.float32)
@@ -74,6 +114,7 @@ def as_bytes(image: ImageLike) -> NDArray[np.uint8]:
 def _upright_array(picture: Image.Image) -> Pixels:
     from PIL import ExifTags, ImageOps
 
+    _check_size(*picture.size)
     picture.load()  # Pillow turns a TIFF while it loads, and then drops the tag.
     if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         picture = ImageOps.exif_transpose(picture) or picture
@@ -98,7 +139,7 @@ def opened_image(path: PathLike) -> Iterator[Image.Image]:
     """Any failure to decode becomes an Error that names the file."""
     from PIL import Image, UnidentifiedImageError
 
-    with Path(path).open("rb") as file:
+    with Path(path).open("rb") as file, _our_pixel_limit:
         try:
             yield Image.open(file)
         except UnidentifiedImageError:

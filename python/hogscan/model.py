@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from hogscan import _core
 from hogscan.boxes import Box, Size
-from hogscan.descriptors import Descriptor, pair, whole_number
+from hogscan.descriptors import Descriptor, corners, number, pair, whole_number
 
 Stage = tuple[int, float, float]
 
@@ -30,6 +30,9 @@ class Template:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "window", pair("window", self.window))
+        object.__setattr__(self, "object_box", corners("object_box", self.object_box))
+        object.__setattr__(self, "bias", number("bias", self.bias))
+        object.__setattr__(self, "size", number("size", self.size))
         if not any(self.object_box):
             object.__setattr__(self, "object_box", (0, 0, *self.window))
         if not self.size:
@@ -72,16 +75,16 @@ class Settings:
 
     def to_core(self, descriptor: Descriptor, own_size: float) -> _core.Settings:
         return _core.Settings(
-            self.threshold,
-            own_size if self.min_size is None else self.min_size,
-            self.max_size or 0,
-            self.scale_step,
+            number("threshold", self.threshold),
+            own_size if self.min_size is None else number("min_size", self.min_size),
+            number("max_size", self.max_size or 0),
+            number("scale_step", self.scale_step),
             min(descriptor.step) if self.stride is None else whole_number("stride", self.stride),
             whole_number("padding", self.padding),
-            self.overlap,
-            self.averaging,
-            self.grey,
-            self.size_prior,
+            number("overlap", self.overlap),
+            bool(self.averaging),
+            bool(self.grey),
+            number("size_prior", self.size_prior),
         )
 
     @staticmethod
