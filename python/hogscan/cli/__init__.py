@@ -3,10 +3,8 @@
 from typing import Any
 
 import click
-from PIL import Image
 
 import hogscan
-from hogscan import _core
 from hogscan.cli.common import message_of
 from hogscan.cli.detect import detect
 from hogscan.cli.evaluate import evaluate
@@ -35,5 +33,3 @@ class _Commands(click.Group):
 @click.version_option(hogscan.__version__)
 def main() -> None:
     """Object detection with HOG features and a linear SVM."""
-    # Pillow refuses at twice this, and would warn about ordinary large photos below it.
-    Image.MAX_IMAGE_PIXELS = int(_core.MAX_PIXELS / 2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
-from hogscan.descriptors import Descriptor, pair, whole_number
+from hogscan.descriptors import Descriptor, number, pair, whole_number
 from hogscan.model import Settings
 
 _LONGEST_WINDOW = 2048
@@ -34,7 +34,7 @@ class TrainingOptions:
     threshold: float | None
 
     def __post_init__(self) -> None:
-        if self.c is not None and not 0 < self.c <= 1e6:
+        if self.c is not None and not 0 < number("c", self.c) <= 1e6:
             raise Error(f"c must be above 0 and at most 1e6, not {self.c}")
         if self.rounds not in range(101):
             raise Error(f"rounds must be a whole number from 0 to 100, not {self.rounds}")
@@ -42,7 +42,7 @@ class TrainingOptions:
             raise Error(f"margin must be from 0 to 256 pixels, not {self.margin}")
         if self.descriptor is not None and self.cell is not None:
             raise Error("give cell or a descriptor, not both")
-        if not all(map(math.isfinite, self.rotations)):
+        if not all(math.isfinite(number("a rotation", angle)) for angle in self.rotations):
             raise Error(f"rotations must be finite angles in degrees, not {self.rotations}")
         if len(self.angles) > _MOST_ANGLES:
             raise Error(f"rotations may give {_MOST_ANGLES} angles, not {len(self.angles)}")

@@ -1,0 +1,63 @@
+"""The examples in the docs run, the links lead somewhere, and the reference is complete."""
+
+import inspect
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import hogscan
+from hogscan.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# A block under this mark needs files or servers of the reader's own.
+SKETCH = "<!-- sketch -->"
+
+
+def script_of(language, code):
+    if language == "python":
+        return [sys.executable, "-c", code]
+    # Installing, building and benchmarking have their own steps in CI.
+    commands = re.findall(r"(?:^|&& )((?:hogscan|mkdir) .*)$", code.replace("\\\n", ""), re.M)
+    prelude = 'set -e\nhogscan() { "$PYTHON" -m hogscan "$@"; }\n'
+    return ["bash", "-c", prelude + "\n".join(commands)] if commands else None
+
+
+def examples_of(page):
+    blocks = re.findall(rf"({SKETCH}\n)?```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.S)
+    scripts = [script_of(language, code) for sketch, language, code in blocks if not sketch]
+    return [script for script in scripts if script]
+
+
+@pytest.mark.parametrize("page", filter(examples_of, PAGES), ids=lambda page: page.name)
+def test_examples_run(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    environment = os.environ | {"PYTHON": sys.executable}
+    for script in examples_of(page):
+        run = subprocess.run(script, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert run.returncode == 0, f"{script[-1]}\n{run.stderr}"
+
+
+def test_links_lead_to_files():
+    links = [
+        page.parent / target
+        for page in PAGES
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_the_reference_names_everything():
+    names = [*hogscan.__all__, *(name for name in vars(hogscan.Detector) if name[0] != "_")]
+    names += list(inspect.signature(hogscan.Detector.detect).parameters)[1:]
+    names += inspect.signature(hogscan.train).parameters
+    for name, command in main.commands.items():
+        names += [name, *(option.name for option in command.params if option.opts[0][0] == "-")]
+    reference = (ROOT / "docs/reference.md").read_text("utf-8").replace("-", "_")
+    assert [name for name in names if not re.search(rf"(?<![a-z]){name}\b", reference)] == []
