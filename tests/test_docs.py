@@ -34,7 +34,7 @@ def examples_of(page):
     return [script for script in scripts if script]
 
 
-@pytest.mark.parametrize("page", filter(examples_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples_of, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PYTHON": sys.executable}
