@@ -2,11 +2,15 @@ cmake_minimum_required(VERSION 3.21)
 project(hogscan VERSION 0.1.0 LANGUAGES CXX)
 
 option(HOGSCAN_OPENMP "Use OpenMP where the compiler has it" ON)
-option(HOGSCAN_PYTHON "Build the Python module, as pip does" OFF)
-option(HOGSCAN_TESTS "Build the C++ tests, for ctest" OFF)
-option(HOGSCAN_FUZZ "Build the model reader's fuzzer; needs Clang" OFF)
-option(HOGSCAN_WERROR "Treat warnings as errors" OFF)
-option(HOGSCAN_EMULATE_AVX512 "Run the AVX-512 kernels on AVX2 through SIMDe, for tests" OFF)
+option(HOGSCAN_INSTALL "Install the library, its headers and the models" ${PROJECT_IS_TOP_LEVEL})
+# A parent project, even one that is itself built into a wheel, gets only the library.
+if(PROJECT_IS_TOP_LEVEL)
+  option(HOGSCAN_PYTHON "Build the Python module, as pip does" OFF)
+  option(HOGSCAN_TESTS "Build the C++ tests, for ctest" OFF)
+  option(HOGSCAN_FUZZ "Build the model reader's fuzzer; needs Clang" OFF)
+  option(HOGSCAN_WERROR "Treat warnings as errors" OFF)
+  option(HOGSCAN_EMULATE_AVX512 "Run the AVX-512 kernels on AVX2 through SIMDe, for tests" OFF)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -15,6 +19,8 @@ endif()
 function(hogscan_configure target)
   target_compile_features(${target} PUBLIC cxx_std_17)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  # A parent project's -ffast-math would remove the checks for NaN.
+  target_compile_options(${target} PRIVATE -fno-fast-math)
   # Only explicit multiply-adds are fused, so that every target breaks ties alike.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off
                          $<$<BOOL:${HOGSCAN_WERROR}>:-Werror>)
@@ -34,10 +40,8 @@ hogscan_configure(hogscan)
 target_include_directories(hogscan PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
 set_target_properties(hogscan PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set(hogscan_MODEL_DIR ${PROJECT_SOURCE_DIR}/python/hogscan/models)
-if(NOT PROJECT_IS_TOP_LEVEL)
-  set(hogscan_MODEL_DIR ${hogscan_MODEL_DIR} PARENT_SCOPE)
-endif()
+# Cached, because FetchContent adds this folder from inside a function.
+set(hogscan_MODEL_DIR ${PROJECT_SOURCE_DIR}/python/hogscan/models CACHE INTERNAL "Built-in models")
 target_compile_definitions(hogscan PRIVATE HOGSCAN_VERSION="${PROJECT_VERSION}")
 
 function(hogscan_kernels name)
@@ -81,7 +85,7 @@ if(HOGSCAN_PYTHON OR (SKBUILD AND PROJECT_IS_TOP_LEVEL))
   hogscan_configure(_core)
   target_link_libraries(_core PRIVATE hogscan)
   install(TARGETS _core DESTINATION hogscan)
-elseif(PROJECT_IS_TOP_LEVEL)
+elseif(HOGSCAN_INSTALL)
   include(cmake/install.cmake)
 endif()
 
