@@ -149,7 +149,7 @@ void check_reuse(const Model& model, const Picture& picture) {
     expect(!detector.detect(picture.view(), options).empty(), "a low threshold finds something");
     return static_cast<double>(before - allocations_left);
   };
-  allocations();
+  expect(allocations() > 1, "the allocations of a first call are counted");
   expect_at_most(allocations(), 1, "the number of allocations in a second call");
 }
 
@@ -159,7 +159,8 @@ void test_safety() {
   const Picture picture = make_picture({45, 41}, 3);
   for (const Model& model : tiny_models()) {
     check_damage(model);
-    check_reuse(model, picture);
+    // On a new thread, which has no scratch memory yet.
+    std::thread(check_reuse, model, make_picture({160, 120}, 3)).join();
     on_every_target([&](const std::string& /*target*/) { check_float_state(model, picture); });
   }
   for (const int threads : {1, 2}) {
