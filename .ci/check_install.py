@@ -1,7 +1,7 @@
 """An installed hogscan detects, has all its files, and works after fork: check_install.py PHOTO"""
 
+import importlib.metadata
 import multiprocessing
-import os
 import sys
 from pathlib import Path
 
@@ -19,14 +19,12 @@ if __name__ == "__main__":
     package = Path(hogscan.__file__).parent
     assert package.is_relative_to(sys.prefix), package
     assert (package / "py.typed").exists() and (package / "_core.pyi").exists()
+    folders = {file.parts[0] for file in importlib.metadata.files("hogscan")}
+    assert not folders & {"include", "lib", "lib64", "share"}, folders
+    assert hogscan.__version__ == importlib.metadata.version("hogscan")
     assert hogscan.load("person").label == "person"
     assert len(hogscan.cv.HOGDescriptor.getDefaultPeopleDetector()) == 3781
     assert count_faces() >= 1
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(count_faces).get(60) == count_faces()
-    if "BUNDLED_OPENMP" in os.environ:
-        runtimes = {
-            word for word in Path("/proc/self/maps").read_text().split() if "libgomp" in word
-        }
-        assert runtimes and all("hogscan.libs" in path for path in runtimes), runtimes
     print(f"hogscan {hogscan.__version__} works with NumPy {np.__version__} in {sys.prefix}")

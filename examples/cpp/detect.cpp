@@ -1,18 +1,25 @@
-// detect person|face|MODEL PICTURE prints x0 y0 x1 y1 score for each object in a PPM or PGM file.
+// detect person|face|MODEL PICTURE [THRESHOLD]
+// Prints x0 y0 x1 y1 score for each object in a binary PPM or PGM file.
 #include <cstdio>
 #include <fstream>
 #include <hogscan/hogscan.hpp>
 #include <iterator>
+#include <sstream>
 #include <string>
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw hogscan::Error("usage: detect person|face|MODEL PICTURE.ppm");
+  hogscan::Options options;
+  if (argc < 3 || argc > 4 ||
+      (argc == 4 && !(std::istringstream(argv[3]) >> options.threshold.emplace()))) {
+    throw hogscan::Error("usage: detect person|face|MODEL PICTURE.ppm [THRESHOLD]");
+  }
   std::string model = argv[1];
   if (model == "person" || model == "face") model = MODEL_DIR "/" + model + ".hogscan";
   const auto detector = hogscan::Detector::load(model);
 
   // A real program would take its pixels from a camera or an image library.
   std::ifstream file(argv[2], std::ios::binary);
+  if (!file) throw hogscan::Error(std::string(argv[2]) + ": cannot be opened");
   std::string kind;
   int width = 0;
   int height = 0;
@@ -26,7 +33,7 @@ int main(int argc, char** argv) try {
   }
 
   for (const hogscan::Detection& found :
-       detector.detect({pixels.data(), width, height, channels})) {
+       detector.detect({pixels.data(), width, height, channels}, options)) {
     const hogscan::Box& box = found.box;
     std::printf("%.2f %.2f %.2f %.2f %.3f\n", box.x0, box.y0, box.x1, box.y1, found.score);
   }
