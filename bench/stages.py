@@ -22,8 +22,7 @@ SECONDS = 4
 STAGES = {
     "exact": [
         ("Octaves and resampling", "split_|halve|resample_|blend_|LevelRows", 22 / 4),
-        ("Gamma", "tone_", 3 * 5),
-        ("Gradients and angles", "angles_", 50 / 4),
+        ("Gamma, gradients and angles", "tone_|angles_", 62 / 4),
         ("Votes", "vote_bins|vote_down", 66 / 4),
         ("Pooling and normalising", "pool_|normalise_", 22 / 4),
         ("Scores", "score_windows|Scorer", 25132 * 3780 / 16 / (3.1e6 / 8)),

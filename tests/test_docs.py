@@ -58,6 +58,7 @@ def test_the_reference_names_everything():
     names += list(inspect.signature(hogscan.Detector.detect).parameters)[1:]
     names += inspect.signature(hogscan.train).parameters
     for name, command in main.commands.items():
-        names += [name, *(option.name for option in command.params if option.opts[0][0] == "-")]
+        flags = [option.opts[0] for option in command.params if option.opts[0].startswith("--")]
+        names += [name, *(flag[2:].replace("-", "_") for flag in flags)]
     reference = (ROOT / "docs/reference.md").read_text("utf-8").replace("-", "_")
     assert [name for name in names if not re.search(rf"(?<![a-z]){name}\b", reference)] == []
