@@ -22,7 +22,7 @@ from PIL import Image
 
 import hogscan
 from common import machine, photos, print_header, print_row
-from hogscan.batch.video import read_frames
+from hogscan.io.video import read_frames
 from hogscan.parallel import ordered_map, thread_pool
 
 PHOTO_SIZE = (640, 480)

@@ -8,7 +8,7 @@ from PIL import Image
 import hogscan
 from common import data_folder, print_header, print_row
 from hogscan import DalalTriggs
-from hogscan.images import files_under
+from hogscan.io.images import files_under
 
 # The name, the descriptor, rounds of mining, grey input, and what Dalal and Triggs report.
 PEDESTRIAN_VARIANTS = [

@@ -18,7 +18,7 @@ from scipy.sparse.linalg import svds
 
 import hogscan
 from hogscan.cli.summary import describe
-from hogscan.images import files_under
+from hogscan.io.images import files_under
 from hogscan.training.rejection import calibrate_stages
 from hogscan.training.svm import fit_svm
 

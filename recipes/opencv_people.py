@@ -14,7 +14,7 @@ from PIL import Image, ImageFilter
 import hogscan
 from hogscan.cv import HOGDescriptor
 from hogscan.evaluation.matching import match
-from hogscan.images import files_under
+from hogscan.io.images import files_under
 from hogscan.labels import Scene, read_labels
 from hogscan.opencv_layout import to_opencv_order
 

@@ -15,7 +15,7 @@ import hogscan
 from hogscan.boxes import centres, sides
 from hogscan.cli.summary import describe
 from hogscan.evaluation.matching import match
-from hogscan.images import files_under
+from hogscan.io.images import files_under
 from hogscan.labels import read_labels
 from hogscan.training.held_out import HeldOut
 

@@ -7,7 +7,7 @@ from hogscan import _core
 from hogscan._core import Error, active_target, available_targets, default_threads, set_target
 from hogscan.descriptors import DalalTriggs, Felzenszwalb
 from hogscan.detector import Detections, Detector, load
-from hogscan.images import read_image
+from hogscan.io.images import read_image
 from hogscan.model import Settings, Template
 from hogscan.suppression import suppress
 

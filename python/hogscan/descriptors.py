@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
-from hogscan.images import ImageLike, Pixels, as_pixels
+from hogscan.io.images import ImageLike, Pixels, as_pixels
 
 Normalisation = Literal["l2-hys", "l2", "l1-sqrt", "l1", "none"]
 CoreDescriptor = _core.DalalTriggs | _core.Felzenszwalb

@@ -22,8 +22,8 @@ from hogscan.descriptors import (
     number,
     whole_number,
 )
-from hogscan.files import PathLike, replacing
-from hogscan.images import ImageLike, as_pixels
+from hogscan.io.files import PathLike, replacing
+from hogscan.io.images import ImageLike, as_pixels
 from hogscan.linear import linear_template
 from hogscan.model import Settings, Template
 from hogscan.opencv_layout import from_opencv_order, to_opencv_order

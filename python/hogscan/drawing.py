@@ -3,7 +3,7 @@
 from PIL import Image, ImageDraw, ImageFont
 
 from hogscan.detector import Detections
-from hogscan.images import ImageLike, as_bytes
+from hogscan.io.images import ImageLike, as_bytes
 
 _GREEN = (0, 230, 90)
 

@@ -14,7 +14,7 @@ import yaml
 from numpy.typing import NDArray
 
 from hogscan._core import Error
-from hogscan.files import PathLike, replacing
+from hogscan.io.files import PathLike, replacing
 from hogscan.opencv_layout import from_opencv_order
 from hogscan.opencv_parameters import Parameters
 

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from hogscan.boxes import Floats, Size
 from hogscan.descriptors import DalalTriggs, Descriptor, Felzenszwalb, pair
 from hogscan.detector import Detector
-from hogscan.images import ImageLike
+from hogscan.io.images import ImageLike
 from hogscan.model import Template
 
 # The longer side of a drawn cell, in pixels. It shrinks to keep a picture near `_LONGEST_SIDE`.

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted  # type: ignore[import-unty
 from hogscan._core import Error
 from hogscan.boxes import Size
 from hogscan.descriptors import DalalTriggs, Descriptor, Felzenszwalb, Normalisation
-from hogscan.images import ImageLike, Pixels, as_pixels
+from hogscan.io.images import ImageLike, Pixels, as_pixels
 
 
 class HOGTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

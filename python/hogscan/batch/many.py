@@ -11,7 +11,7 @@ import numpy as np
 
 from hogscan._core import Error, default_threads
 from hogscan.detector import Detections, Detector
-from hogscan.images import ImageLike
+from hogscan.io.images import ImageLike
 from hogscan.parallel import ordered_map, thread_pool
 
 #: What one bad file can raise.

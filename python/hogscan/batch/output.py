@@ -15,7 +15,7 @@ from hogscan.batch.coco_ids import CocoIds
 from hogscan.batch.resuming import Finished, resume
 from hogscan.batch.writers import CocoWriter, CsvWriter, JsonLinesWriter, Writer
 from hogscan.detector import Detector
-from hogscan.files import replacing
+from hogscan.io.files import replacing
 
 
 def _fingerprint(detector: Detector, options: Mapping[str, Any]) -> bytes:

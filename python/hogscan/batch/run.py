@@ -20,12 +20,12 @@ from hogscan._core import Error, default_threads
 from hogscan.batch.many import AHEAD_PER_THREAD, FAILURES, share_threads
 from hogscan.batch.resuming import Finished
 from hogscan.batch.sources import Report, Source, identity
-from hogscan.batch.video import Moment, VideoWriter, count_frames, read_frames, stated_frames
 from hogscan.batch.writers import Result
 from hogscan.detector import Detections, Detector
 from hogscan.drawing import draw
-from hogscan.files import replacing
-from hogscan.images import Pixels, read_image
+from hogscan.io.files import replacing
+from hogscan.io.images import Pixels, read_image
+from hogscan.io.video import Moment, VideoWriter, count_frames, read_frames, stated_frames
 from hogscan.parallel import ordered_map, thread_pool
 
 
@@ -114,8 +114,11 @@ class Run:
                 for task in tasks:
                     yield task
                     if task.moment and task.pixels is not None:
-                        video = video or VideoWriter(target, source.path, self.every, closing)
-                        video.add(task.pixels, task.moment.seconds)
+                        if video is None:
+                            target.parent.mkdir(parents=True, exist_ok=True)
+                            file = closing.enter_context(replacing(target))
+                            video = VideoWriter(file, target, source.path, self.every, closing)
+                        video.add(task.pixels, task.moment)
         except FAILURES as error:
             self.report(error)
             yield from tasks

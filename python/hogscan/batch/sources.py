@@ -1,14 +1,14 @@
-"""The files to scan, where their drawings go, and the check that no input is overwritten."""
+"""The files to scan."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image, UnidentifiedImageError
 
 from hogscan._core import Error
-from hogscan.images import IMAGE_SUFFIXES
+from hogscan.io.images import IMAGE_SUFFIXES
 
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mkv", ".mov",
@@ -16,7 +16,6 @@ VIDEO_SUFFIXES = frozenset(
 )  # fmt: skip
 #: Marks a folder of drawings that lies among the inputs, so that no later run scans it.
 DRAWINGS_MARK = ".hogscan-drawings"
-_DRAWN_AS_NAMED = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff"})
 
 Report = Callable[[Exception], None]
 
@@ -46,7 +45,7 @@ def _is_video(path: Path) -> bool:
         return False
 
 
-def _under(folder: Path, report: Report) -> Iterator[Source]:
+def _under(folder: Path, report: Report, skipped: list[Path]) -> Iterator[Source]:
     for parent, folders, names in os.walk(folder, onerror=report):
         if DRAWINGS_MARK in names and Path(parent) != folder:
             folders.clear()
@@ -57,65 +56,21 @@ def _under(folder: Path, report: Report) -> Iterator[Source]:
                 yield Source(path, False)
             elif path.suffix.lower() in VIDEO_SUFFIXES:
                 yield Source(path, _is_video(path))
+            else:
+                skipped.append(path)
 
 
-def find_sources(inputs: Iterable[Path], report: Report) -> list[Source]:
-    """In the order given, with each folder sorted and each file once."""
+def find_sources(inputs: Iterable[Path], report: Report) -> tuple[list[Source], list[Path]]:
+    """In the order given, with each folder sorted and each file once; and the files passed over."""
+    skipped: list[Path] = []
     sources: dict[str, Source] = {}
     for path in inputs:
         if os.path.isdir(path):  # noqa: PTH112 (takes any text, however long)
-            found = sorted(_under(path, report), key=lambda source: source.path)
+            found = sorted(_under(path, report, skipped), key=lambda source: source.path)
         else:
             found = [Source(path, _is_video(path))]
         if not found:
             report(Error(f"{path}: there are no pictures or videos in this folder"))
         for source in found:
             sources.setdefault(identity(source.path), source)
-    return list(sources.values())
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.normpath(path.absolute()))
-
-
-def with_drawings(sources: Sequence[Source], inputs: Sequence[Path], folder: Path) -> list[Source]:
-    """Drawings keep their paths below the deepest folder that holds all inputs."""
-    root = os.path.commonpath(
-        [_absolute(path) if path.is_dir() else _absolute(path).parent for path in inputs]
-    )
-    names = [_absolute(source.path).relative_to(root) for source in sources]
-    taken = set(names)
-    placed = []
-    for source, name in zip(sources, names, strict=True):
-        if name.suffix.lower() not in ({".mp4"} if source.is_video else _DRAWN_AS_NAMED):
-            while name in taken:
-                name = name.with_name(name.name + (".mp4" if source.is_video else ".png"))
-            taken.add(name)
-        placed.append(replace(source, drawing=folder / name))
-    return placed
-
-
-def make_drawings_folder(folder: Path, inputs: Iterable[Path], sources: Iterable[Source]) -> None:
-    real = folder.resolve()
-    is_among_inputs = any(real.is_relative_to(path.resolve()) for path in inputs)
-    if is_among_inputs and any(one.path.parent.resolve().is_relative_to(real) for one in sources):
-        raise Error(f"{folder}: drawings could overwrite the inputs there; name a new folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    if is_among_inputs:
-        (folder / DRAWINGS_MARK).touch()
-
-
-def _inode(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
-
-
-def refuse_overwriting(inputs: Iterable[Path], targets: Iterable[Path]) -> None:
-    """Compares files and not names, which sees through links."""
-    existing = {inode: target for target in targets if (inode := _inode(target))}
-    for path in inputs if existing else ():
-        if (inode := _inode(path)) and inode in existing:
-            raise Error(f"{existing[inode]}: writing there would overwrite the input {path}")
+    return list(sources.values()), skipped

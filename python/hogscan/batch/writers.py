@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
 from hogscan.batch.coco_ids import CocoIds
-from hogscan.batch.video import Moment
 from hogscan.detector import Detections
+from hogscan.io.video import Moment
 
 CSV_COLUMNS = ["file", "frame", "time", "label", "x0", "y0", "x1", "y1", "score"]
 # A spreadsheet runs a cell that starts with one of these.
@@ -30,6 +30,8 @@ class Result:
     def when(self) -> dict[str, Any]:
         if self.moment is None:
             return {}
+        if self.moment.seconds is None:
+            return {"frame": self.moment.frame}
         return {"frame": self.moment.frame, "time": round(self.moment.seconds, 4)}
 
     def rounded(self) -> Iterator[tuple[list[float], float]]:
@@ -74,7 +76,8 @@ class CsvWriter:
 
     def write(self, result: Result) -> None:
         # Unlike an apostrophe, "./" leaves a path that still opens.
-        place = [_as_text(str(result.path), "./"), *(result.when().values() or ["", ""])]
+        when = result.when()
+        place = [_as_text(str(result.path), "./"), when.get("frame", ""), when.get("time", "")]
         rows = [[*place, self._label, *box, score] for box, score in result.rounded()]
         self._put_rows(rows or [place + [""] * (len(CSV_COLUMNS) - len(place))])
 

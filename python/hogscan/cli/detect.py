@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 import hogscan
 from hogscan.batch import sources as files
+from hogscan.batch import targets
 from hogscan.batch.many import check_options
 from hogscan.cli.common import PATH, message_of, scan_options
 
@@ -81,15 +82,15 @@ def detect(
     ids = None if labels is None else CocoIds(labels, detector.label)
 
     failures = _Failures()
-    sources = files.find_sources(inputs, failures)
+    sources, skipped = files.find_sources(inputs, failures)
     if draw is not None:
-        sources = files.with_drawings(sources, inputs, draw)
-    files.refuse_overwriting(
+        sources = targets.with_drawings(sources, inputs, draw)
+    targets.refuse_overwriting(
         filter(None, [Path(model), labels, *(source.path for source in sources)]),
         filter(None, [output, *(source.drawing for source in sources)]),
     )
     if draw is not None:
-        files.make_drawings_folder(draw, inputs, sources)
+        targets.make_drawings_folder(draw, inputs, sources)
     if ids is not None:
         sources = _labelled(sources, ids, failures)
     if not any(source.path.exists() for source in sources):
@@ -106,6 +107,8 @@ def detect(
         bar = stack.enter_context(tqdm(total=len(sources), unit="image", disable=hidden))
         for result in Run(detector, options, every, finished, failures, bar).results(sources):
             writer.write(result)
+    if skipped:
+        click.echo(f"Skipped {len(skipped)} file(s) that are not pictures or videos.", err=True)
     if failures.count:
         click.echo(f"Finished, with {failures.count} error(s).", err=True)
         sys.exit(1)

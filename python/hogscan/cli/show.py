@@ -8,8 +8,8 @@ from PIL import Image, PngImagePlugin
 import hogscan
 from hogscan.cli.common import PATH
 from hogscan.cli.summary import describe
-from hogscan.files import check_writable, replacing
-from hogscan.images import opened_image
+from hogscan.io.files import check_writable, replacing
+from hogscan.io.images import opened_image
 
 _SIGNATURE = ("Software", "hogscan show")
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PDF")

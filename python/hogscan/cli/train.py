@@ -9,8 +9,8 @@ import hogscan
 from hogscan.cli.common import BOX, PATH, Numbers
 from hogscan.cli.summary import describe
 from hogscan.descriptors import Descriptor
-from hogscan.files import check_writable
-from hogscan.images import IMAGE_SUFFIXES
+from hogscan.io.files import check_writable
+from hogscan.io.images import IMAGE_SUFFIXES
 
 _INPUT_SUFFIXES = IMAGE_SUFFIXES | {".csv", ".json", ".tsv", ".txt", ".xml", ".yaml", ".yml"}
 

@@ -19,8 +19,8 @@ from hogscan.cv.mean_shift import group_by_mean_shift
 from hogscan.cv.windows import describe, every_corner, fit_inside
 from hogscan.descriptors import pair
 from hogscan.detector import Detector, load
-from hogscan.files import PathLike
-from hogscan.images import ImageLike, Pixels, as_pixels
+from hogscan.io.files import PathLike
+from hogscan.io.images import ImageLike, Pixels, as_pixels
 from hogscan.opencv_layout import to_opencv_order
 from hogscan.opencv_parameters import Parameters
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from hogscan.boxes import Size
 from hogscan.cv.arrays import Integers, batches
 from hogscan.descriptors import DalalTriggs
-from hogscan.images import Pixels
+from hogscan.io.images import Pixels
 
 
 def every_corner(size: Size, window: Size, stride: Size, padding: Size) -> Integers:

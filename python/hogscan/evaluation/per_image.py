@@ -13,8 +13,8 @@ from hogscan._core import Error
 from hogscan.detector import Detections, Detector
 from hogscan.evaluation.matching import assign
 from hogscan.evaluation.results import Evaluation, Matched, summarise
-from hogscan.files import PathLike
-from hogscan.images import ImageLike
+from hogscan.io.files import PathLike
+from hogscan.io.images import ImageLike
 from hogscan.labels import LabelSet, Scene, read_labels, scenes_from
 
 Labels = PathLike | LabelSet | Sequence[Scene] | tuple[Iterable[ImageLike], Iterable[ArrayLike]]

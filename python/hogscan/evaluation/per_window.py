@@ -12,8 +12,8 @@ from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Floats, Size
 from hogscan.detector import Detector
-from hogscan.files import PathLike
-from hogscan.images import ImageLike, as_pixels, files_under
+from hogscan.io.files import PathLike
+from hogscan.io.images import ImageLike, as_pixels, files_under
 
 # Per picture. The core holds twice as many at times, which must stay under its limit.
 _STRONGEST = 500_000

@@ -10,7 +10,7 @@ import numpy as np
 from hogscan._core import Error
 from hogscan.evaluation.results import Evaluation, Mistake
 from hogscan.evaluation.sheets import contact_sheet
-from hogscan.files import PathLike, check_writable, replacing
+from hogscan.io.files import PathLike, check_writable, replacing
 
 _FILES = _CURVES, _FALSE, _MISSES, _FIGURES = (
     "curves.png",

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hogscan.boxes import Floats, centres, sides
 from hogscan.evaluation.results import Matched, Mistake
-from hogscan.images import as_bytes
+from hogscan.io.images import as_bytes
 
 _TILE = 160
 _LINE = 16

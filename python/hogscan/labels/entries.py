@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from hogscan._core import Error
 from hogscan.boxes import Box
-from hogscan.images import ImageLike
+from hogscan.io.images import ImageLike
 
 _FLAGS = dict.fromkeys(("1", "1.0", "true", "yes"), True) | dict.fromkeys(
     ("0", "0.0", "false", "no", "", "unspecified"), False

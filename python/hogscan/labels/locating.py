@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from hogscan.images import IMAGE_SUFFIXES
+from hogscan.io.images import IMAGE_SUFFIXES
 from hogscan.labels.entries import NotFound
 
 LABEL_FOLDERS = ("annotations", "annots", "annotation", "labels", "xml", "xmls")

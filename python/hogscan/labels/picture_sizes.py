@@ -9,8 +9,8 @@ from PIL import ExifTags, Image, TiffImagePlugin
 
 from hogscan._core import Error
 from hogscan.boxes import Size
-from hogscan.files import PathLike
-from hogscan.images import as_pixels, opened_image
+from hogscan.io.files import PathLike
+from hogscan.io.images import as_pixels, opened_image
 from hogscan.labels.entries import Entry, NotFound
 
 MOST_LISTED = 20

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from hogscan._core import Error
-from hogscan.images import IMAGE_SUFFIXES
+from hogscan.io.images import IMAGE_SUFFIXES
 from hogscan.labels.documents import read_lines
 from hogscan.labels.entries import Entry, Mark, from_one_based, number
 from hogscan.labels.locating import Locator, portable

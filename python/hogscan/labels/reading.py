@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from hogscan._core import Error
 from hogscan.boxes import Floats, Size, sides
-from hogscan.files import PathLike
-from hogscan.images import ImageLike
+from hogscan.io.files import PathLike
+from hogscan.io.images import ImageLike
 from hogscan.labels.entries import Entry, Mark, NotFound, class_name
 from hogscan.labels.formats import read_entries
 from hogscan.labels.locating import normalised

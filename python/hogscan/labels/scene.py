@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hogscan.boxes import Floats
-from hogscan.images import ImageLike
+from hogscan.io.images import ImageLike
 
 
 def no_boxes() -> Floats:

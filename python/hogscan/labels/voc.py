@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from hogscan._core import Error
-from hogscan.images import files_under
+from hogscan.io.images import files_under
 from hogscan.labels.documents import place_of, read_xml, text_of
 from hogscan.labels.entries import Entry, Mark, NotFound, flag, from_one_based, number, stated_size
 from hogscan.labels.locating import (

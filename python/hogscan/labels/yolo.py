@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hogscan._core import Error
-from hogscan.images import files_under
+from hogscan.io.images import files_under
 from hogscan.labels.documents import read_lines, read_text, read_yaml
 from hogscan.labels.entries import Entry, Mark, NotFound, number
 from hogscan.labels.locating import (

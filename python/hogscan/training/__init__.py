@@ -12,8 +12,8 @@ from hogscan._core import Error, default_threads
 from hogscan.boxes import Box, Size
 from hogscan.descriptors import Descriptor, whole_number
 from hogscan.detector import Detector
-from hogscan.files import PathLike
-from hogscan.images import ImageLike, files_under
+from hogscan.io.files import PathLike
+from hogscan.io.images import ImageLike, files_under
 from hogscan.labels import Scene, read_labels, scenes_from
 from hogscan.parallel import thread_pool
 from hogscan.training.crops import train_from_crops

@@ -11,7 +11,7 @@ from hogscan._core import Error
 from hogscan.boxes import Box, Size, centres
 from hogscan.descriptors import Descriptor, Felzenszwalb, pair
 from hogscan.detector import Detector
-from hogscan.images import ImageLike, as_bytes
+from hogscan.io.images import ImageLike, as_bytes
 from hogscan.labels.scene import Scene
 from hogscan.training.held_out import ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
 from hogscan.training.layout import Pose, poses_of

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from hogscan import _core
 from hogscan.boxes import Floats, areas, iou, shared_areas
 from hogscan.detector import Detector, boxes_of
-from hogscan.images import as_pixels
+from hogscan.io.images import as_pixels
 from hogscan.labels.scene import Scene
 from hogscan.training.svm import Features
 

@@ -11,7 +11,7 @@ from PIL import Image
 from hogscan import _core
 from hogscan.boxes import Floats, centres
 from hogscan.detector import Detector
-from hogscan.images import Pixels, as_pixels
+from hogscan.io.images import Pixels, as_pixels
 from hogscan.training.layout import Pose
 from hogscan.training.svm import Features
 

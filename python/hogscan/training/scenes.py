@@ -9,7 +9,7 @@ from hogscan._core import Error
 from hogscan.boxes import Floats, centres, sides
 from hogscan.detector import Detector
 from hogscan.evaluation.matching import FALSE, TRUE, match
-from hogscan.images import as_bytes
+from hogscan.io.images import as_bytes
 from hogscan.labels.scene import Scene
 from hogscan.training.choices import ASPECT_TOLERANCE, choose_layout, choose_settings
 from hogscan.training.held_out import ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut

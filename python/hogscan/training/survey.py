@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hogscan._core import Error
 from hogscan.boxes import Size
-from hogscan.images import ImageLike, as_bytes
+from hogscan.io.images import ImageLike, as_bytes
 from hogscan.training.workers import Workers
 
 _MOST_LISTED = 10

@@ -8,13 +8,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
 from hogscan._core import MAX_PIXELS, Error
-from hogscan.files import replacing
-from hogscan.images import Pixels
+from hogscan.io.images import Pixels
 
 if TYPE_CHECKING:
     from av.container import InputContainer
@@ -38,7 +37,8 @@ class Moment:
     """A frame's place in its video, from 0."""
 
     frame: int
-    seconds: float
+    #: None for a page of a stack.
+    seconds: float | None
 
 
 @contextmanager
@@ -154,16 +154,16 @@ def read_frames(
 
 
 class VideoWriter:
-    """H.264 in MP4, at the frames' own times. The file appears when `closing` ends normally."""
+    """H.264 in MP4, at the frames' own times. It is complete when `closing` ends."""
 
-    def __init__(self, path: Path, source: Path, every: int, closing: ExitStack) -> None:
+    def __init__(
+        self, file: BinaryIO, path: Path, source: Path, every: int, closing: ExitStack
+    ) -> None:
         import av
 
         with _opened(source) as (_, stream):
             rate = (stream.guessed_rate or _DEFAULT_RATE) / every
-        path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
-        file = closing.enter_context(replacing(path))
         closing.enter_context(_naming(path, "cannot write the video"))
         self._container = closing.enter_context(av.open(file, "w", format="mp4"))
         self._stream = self._container.add_stream("h264", rate, {"preset": "veryfast"})
@@ -173,7 +173,7 @@ class VideoWriter:
             lambda: self._container.mux(self._stream.encode() if self._stamp >= 0 else [])
         )
 
-    def add(self, pixels: Pixels, seconds: float) -> None:
+    def add(self, pixels: Pixels, moment: Moment) -> None:
         import av
 
         # The codec needs even sides.
@@ -183,7 +183,7 @@ class VideoWriter:
         if self._stamp < 0:
             self._stream.height, self._stream.width = pixels.shape[:2]
         frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
-        frame.pts = max(self._stamp + 1, round(seconds * _CLOCK))
+        frame.pts = max(self._stamp + 1, round((moment.seconds or 0) * _CLOCK))
         frame.time_base = Fraction(1, _CLOCK)
         with _naming(self._path, "cannot write the video"):
             self._container.mux(self._stream.encode(frame))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hogscan._core import MAX_PIXELS, Error
-from hogscan.files import PathLike
+from hogscan.io.files import PathLike
 
 if TYPE_CHECKING:
     from PIL import Image

@@ -1,0 +1,58 @@
+"""Where drawings go, and the check that no input is overwritten."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hogscan._core import Error
+from hogscan.batch.sources import DRAWINGS_MARK, Source
+
+_DRAWN_AS_NAMED = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff"})
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def with_drawings(sources: Sequence[Source], inputs: Sequence[Path], folder: Path) -> list[Source]:
+    """Drawings keep their paths below the deepest folder that holds all inputs."""
+    root = os.path.commonpath(
+        [_absolute(path) if path.is_dir() else _absolute(path).parent for path in inputs]
+    )
+    names = [_absolute(source.path).relative_to(root) for source in sources]
+    taken = set(names)
+    placed = []
+    for source, name in zip(sources, names, strict=True):
+        if name.suffix.lower() not in ({".mp4"} if source.is_video else _DRAWN_AS_NAMED):
+            while name in taken:
+                name = name.with_name(name.name + (".mp4" if source.is_video else ".png"))
+            taken.add(name)
+        placed.append(replace(source, drawing=folder / name))
+    return placed
+
+
+def make_drawings_folder(folder: Path, inputs: Iterable[Path], sources: Iterable[Source]) -> None:
+    real = folder.resolve()
+    is_among_inputs = any(real.is_relative_to(path.resolve()) for path in inputs)
+    if is_among_inputs and any(one.path.parent.resolve().is_relative_to(real) for one in sources):
+        raise Error(f"{folder}: drawings could overwrite the inputs there; name a new folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    if is_among_inputs:
+        (folder / DRAWINGS_MARK).touch()
+
+
+def _inode(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def refuse_overwriting(inputs: Iterable[Path], targets: Iterable[Path]) -> None:
+    """Compares files and not names, which sees through links."""
+    existing = {inode: target for target in targets if (inode := _inode(target))}
+    for path in inputs if existing else ():
+        if (inode := _inode(path)) and inode in existing:
+            raise Error(f"{existing[inode]}: writing there would overwrite the input {path}")
