@@ -1,10 +1,14 @@
 import os
 from pathlib import Path
 
+import cv2
 import pytest
 import skimage.data
 
 import hogscan
+
+# On several threads, OpenCV now and then pairs a score with another box.
+cv2.setNumThreads(1)
 
 
 @pytest.fixture(params=hogscan.available_targets())

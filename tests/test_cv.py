@@ -178,3 +178,16 @@ def test_opencv_is_not_imported():
     run_python(
         "-c", "import sys, hogscan; hogscan.cv.HOGDescriptor(); assert 'cv2' not in sys.modules"
     )
+
+
+def test_none_stands_for_any_default(grey):
+    image = np.ascontiguousarray(grey[::3, ::3])
+    hogs = both(*SMALL, *[None] * 7)
+    assert (hogs[0].nlevels, hogs[0].gammaCorrection) == (64, False)
+    assert_alike(*(hog.detect(image, None, None, None, None) for hog in hogs))
+    found = hogs[0].detectMultiScale(image, None, None, None, scale=None, groupThreshold=None)
+    assert_alike(found, hogs[0].detectMultiScale(image), score=0)
+    rects = [[0, 0, 10, 10]] * 3
+    assert_alike(*(module.groupRectangles(rects, None, None) for module in (cv, cv2)))
+    hogs[0].setSVMDetector(None)
+    assert hogs[0].svmDetector == ()

@@ -1,7 +1,9 @@
-"""Lists of points and rectangles, as OpenCV's bindings take and return them."""
+"""Arguments and lists of points and rectangles, as OpenCV's bindings take and return them."""
 
-from collections.abc import Iterator
-from typing import Any
+import inspect
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +14,28 @@ Integers = NDArray[np.int64]
 Doubles = NDArray[np.float64]
 Found = tuple[NDArray[np.int32], NDArray[Any]] | tuple[tuple[()], tuple[()]]
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 _BATCH = 128
+
+
+def none_is_default(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Lets None stand for the default of any argument that has one."""
+    parameters = inspect.signature(function).parameters
+    defaults = {name: p.default for name, p in parameters.items() if p.default is not p.empty}
+    names = dict(enumerate(parameters))
+
+    def filled(name: str, value: Any) -> Any:
+        return defaults.get(name) if value is None else value
+
+    @wraps(function)
+    def call(*args: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        values: Any = [filled(names.get(place, ""), value) for place, value in enumerate(args)]
+        named: Any = {name: filled(name, value) for name, value in keywords.items()}
+        return function(*values, **named)
+
+    return call
 
 
 def rows_of(name: str, values: ArrayLike | None, columns: int) -> Integers:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hogscan._core import Error
-from hogscan.cv.arrays import Doubles, Found, Integers, as_found, batches, rows_of
+from hogscan.cv.arrays import Doubles, Found, Integers, as_found, batches, none_is_default, rows_of
 from hogscan.descriptors import whole_number
 
 _EPS = 0.2
@@ -80,12 +80,16 @@ def group_scored(rects: Integers, scores: Doubles, threshold: int) -> tuple[Inte
     return means, best[kept]
 
 
-def groupRectangles(rectList: ArrayLike, groupThreshold: int, eps: float = _EPS) -> Found:
+@none_is_default
+def groupRectangles(
+    rectList: ArrayLike | None, groupThreshold: int | None, eps: float = _EPS
+) -> Found:
     """The mean and the size of each cluster of more than `groupThreshold` similar rectangles."""
     rects = rows_of("rectList", rectList, 4)
     if not 0 <= eps < math.inf:
         raise Error(f"eps must be finite and not negative, not {eps}")
-    if whole_number("groupThreshold", groupThreshold) <= 0 or not len(rects):
+    least = whole_number("groupThreshold", groupThreshold or 0)
+    if least <= 0 or not len(rects):
         return as_found(rects, np.ones(len(rects), np.int32))
-    means, kept, clusters = _group(rects, groupThreshold, eps, np.float32)
+    means, kept, clusters = _group(rects, least, eps, np.float32)
     return as_found(means, np.bincount(clusters)[kept].astype(np.int32))

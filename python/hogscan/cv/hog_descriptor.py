@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from hogscan import _core, opencv_file
 from hogscan._core import Error
 from hogscan.boxes import Size
-from hogscan.cv.arrays import Doubles, Found, Integers, as_found, rows_of
+from hogscan.cv.arrays import Doubles, Found, Integers, as_found, none_is_default, rows_of
 from hogscan.cv.grouping import group_scored
 from hogscan.cv.mean_shift import group_by_mean_shift
 from hogscan.cv.windows import describe, every_corner, fit_inside
@@ -77,6 +77,7 @@ class HOGDescriptor:
     nlevels = _Parameter[int]()
     signedGradient = _Parameter[bool]()
 
+    @none_is_default
     def __init__(
         self,
         _winSize: Sequence[int] | PathLike | None = None,
@@ -140,9 +141,9 @@ class HOGDescriptor:
     def svmDetector(self) -> NDArray[np.float32] | tuple[()]:
         return self._coefficients.copy() if len(self._coefficients) else ()
 
-    def setSVMDetector(self, svmdetector: ArrayLike) -> None:
+    def setSVMDetector(self, svmdetector: ArrayLike | None) -> None:
         """A weight for each value of `compute`, and optionally the bias."""
-        self._adopt(self._parameters, svmdetector)
+        self._adopt(self._parameters, () if svmdetector is None else svmdetector)
 
     def getDescriptorSize(self) -> int:
         return math.prod(self._descriptor.shape(self.winSize))
@@ -154,9 +155,11 @@ class HOGDescriptor:
     def getWinSigma(self) -> float:
         return self._parameters.sigma
 
+    @none_is_default
     def save(self, filename: PathLike, objname: str = "") -> None:
         opencv_file.write(filename, self._parameters, self._coefficients, objname)
 
+    @none_is_default
     def load(self, filename: PathLike, objname: str = "") -> bool:
         self._adopt(*opencv_file.read(filename, objname))
         return True
@@ -188,6 +191,7 @@ class HOGDescriptor:
         rows[inside] = described
         return rows.ravel()
 
+    @none_is_default
     def detect(
         self,
         img: ImageLike,
@@ -212,6 +216,7 @@ class HOGDescriptor:
         hits = scores >= hitThreshold
         return as_found(corners[hits], scores[hits])
 
+    @none_is_default
     def detectMultiScale(
         self,
         img: ImageLike,
