@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,9 @@ from tqdm import tqdm
 
 from hogscan._core import Error
 from hogscan.detector import Detections, Detector
-from hogscan.evaluation.matching import assign
-from hogscan.evaluation.results import Evaluation, Matched, summarise
+from hogscan.evaluation.results import Evaluation, Matched, passes, summarise
 from hogscan.io.files import PathLike
-from hogscan.io.images import ImageLike
+from hogscan.io.images import ImageLike, as_pixels
 from hogscan.labels import LabelSet, Scene, read_labels, scenes_from
 
 Labels = PathLike | LabelSet | Sequence[Scene] | tuple[Iterable[ImageLike], Iterable[ArrayLike]]
@@ -35,16 +35,34 @@ def _scenes(labels: Any, label: str | None) -> Sequence[Scene]:
 
 
 def _scanned(
-    detector: Detector, scenes: Sequence[Scene], progress: bool | None, **options: Any
-) -> Iterator[Detections]:
+    detector: Detector,
+    scenes: Sequence[Scene],
+    threshold: float,
+    progress: bool | None,
+    **options: Any,
+) -> Iterator[tuple[Detections, Detections]]:
+    """Down to the lowest score, and at the threshold.
+
+    The second is not the top of the first: weaker windows also move the boxes that are kept.
+    """
     hidden = None if progress is None else not progress
     with tqdm(scenes, "Evaluating", unit="image", disable=hidden, leave=False) as bar:
         for index, scene in enumerate(bar):
             try:
-                yield detector.detect(scene.image, **options)
+                is_array = isinstance(scene.image, np.ndarray)
+                own: dict[str, Any] = options | {"bgr": is_array and options.get("bgr", False)}
+                scan = partial(detector.detect, as_pixels(scene.image), **own)
+                found = scan(threshold=threshold)
+                is_lowest = threshold <= LOWEST_THRESHOLD
+                yield found if is_lowest else scan(threshold=LOWEST_THRESHOLD), found
             except Error as error:
                 name = scene.name(index)
                 raise Error(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
+
+
+def _reaching(found: Detections, threshold: float | None) -> Detections:
+    kept = passes(found.scores, threshold)
+    return Detections(found.boxes[kept], found.scores[kept])
 
 
 def _checked(detections: Any, count: int) -> list[Detections]:
@@ -85,7 +103,7 @@ def evaluate(
         aspect: give every box this ratio of width to height first; 0.41 for pedestrians.
         label: the class to score, if the label file has several.
         threshold: where precision and recall are taken; by default the model's threshold.
-            The scan goes down to -1, or to this if it is lower.
+            The curves come from a second scan, down to -1.
         progress: show a bar; by default on a terminal only.
         scan_options: any other options of `Detector.detect`.
     """
@@ -99,17 +117,16 @@ def evaluate(
     if not any(len(scene.boxes) for scene in scenes):
         source = f"{os.fspath(labels)}: " if isinstance(labels, str | os.PathLike) else ""
         raise Error(f"{source}the labels hold no usable object to find")
-    detections: Iterable[Detections]
+    pairs: Iterable[tuple[Detections, Detections]]
     if isinstance(detector, Detector):
         threshold = detector.settings.threshold if threshold is None else threshold
-        lowest = min(threshold, LOWEST_THRESHOLD)
-        detections = _scanned(detector, scenes, progress, threshold=lowest, **scan_options)
+        pairs = _scanned(detector, scenes, threshold, progress, **scan_options)
     elif scan_options:
         raise Error(f"{', '.join(scan_options)} cannot apply to detections that are already made")
     else:
-        detections = _checked(detector, len(scenes))
-    matched = [
-        Matched(scene, found, *assign(found, scene, iou, aspect))
-        for scene, found in zip(scenes, detections, strict=True)
-    ]
-    return summarise(matched, None if threshold is None else float(threshold))
+        pairs = [(found, _reaching(found, threshold)) for found in _checked(detector, len(scenes))]
+    matched, reported = [], []
+    for scene, (found, at_threshold) in zip(scenes, pairs, strict=True):
+        matched.append(Matched.of(found, scene, iou, aspect))
+        reported.append(Matched.of(at_threshold, scene, iou, aspect))
+    return summarise(matched, reported, None if threshold is None else float(threshold))

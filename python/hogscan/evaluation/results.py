@@ -8,7 +8,7 @@ import numpy as np
 
 from hogscan.boxes import Floats
 from hogscan.detector import Detections
-from hogscan.evaluation.matching import FALSE, IGNORED, TRUE, Outcomes
+from hogscan.evaluation.matching import FALSE, IGNORED, TRUE, Outcomes, assign
 from hogscan.labels.scene import Scene
 
 _REFERENCE_FALSE_PER_IMAGE = np.logspace(-2, 0, 9)
@@ -24,6 +24,10 @@ class Matched:
     found: Detections
     outcomes: Outcomes
     found_at: Floats
+
+    @staticmethod
+    def of(found: Detections, scene: Scene, iou: float, aspect: float | None) -> "Matched":
+        return Matched(scene, found, *assign(found, scene, iou, aspect))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,44 +70,52 @@ class Evaluation:
     objects: int
     images: int
     curves: Curves = field(repr=False)
+    #: Each picture's detections down to the lowest score, and those that `threshold` gives.
     matched: Sequence[Matched] = field(repr=False)
+    reported: Sequence[Matched] = field(repr=False)
 
     def summary(self) -> dict[str, Any]:
         """The figures, ready for JSON."""
         return {
             name: round(value, 4) if isinstance(value, float) else value
             for name, value in vars(self).items()
-            if name not in ("curves", "matched")
+            if name not in ("curves", "matched", "reported")
         }
 
     def strongest_false_positives(self, count: int) -> list[Mistake]:
         """Strongest first, also from below the threshold."""
         mistakes = []
-        for index, own in enumerate(self.matched):
-            false = np.flatnonzero(own.outcomes == FALSE)
-            for i in false[np.argsort(-own.found.scores[false], kind="stable")[:count]]:
-                mistakes.append(Mistake(index, own.found.boxes[i], float(own.found.scores[i])))
+        for index, (own, reported) in enumerate(zip(self.matched, self.reported, strict=True)):
+            is_weak = ~passes(own.found.scores, self.threshold)
+            for found, is_false in (
+                (reported.found, reported.outcomes == FALSE),
+                (own.found, (own.outcomes == FALSE) & is_weak),
+            ):
+                false = np.flatnonzero(is_false)
+                for i in false[np.argsort(-found.scores[false], kind="stable")[:count]]:
+                    mistakes.append(Mistake(index, found.boxes[i], float(found.scores[i])))
         return sorted(mistakes, key=lambda mistake: -(mistake.score or 0))[:count]
 
     def misses(self) -> list[Mistake]:
         """The objects not found at the threshold, the least nearly found first."""
-        missed = [
-            Mistake(index, box, float(score) if np.isfinite(score) else None)
-            for index, own in enumerate(self.matched)
-            for box, score in zip(own.scene.boxes, own.found_at, strict=True)
-            if not _passes(score, self.threshold)
-        ]
+        missed = []
+        for index, (own, reported) in enumerate(zip(self.matched, self.reported, strict=True)):
+            is_missed = np.isinf(reported.found_at)
+            for box, score in zip(own.scene.boxes[is_missed], own.found_at[is_missed], strict=True):
+                missed.append(Mistake(index, box, float(score) if np.isfinite(score) else None))
         return sorted(missed, key=lambda miss: -np.inf if miss.score is None else miss.score)
 
 
-def _passes(scores: Any, threshold: float | None) -> Any:
+def passes(scores: Any, threshold: float | None) -> Any:
     """In the scores' own precision: a score of 0.7 in float32 must reach a threshold of 0.7."""
     if threshold is None:
         return np.isfinite(scores)
     return np.float32(scores) >= np.float32(threshold)
 
 
-def summarise(matched: Sequence[Matched], threshold: float | None) -> Evaluation:
+def summarise(
+    matched: Sequence[Matched], reported: Sequence[Matched], threshold: float | None
+) -> Evaluation:
     objects = sum(len(own.found_at) for own in matched)
     outcomes = np.concatenate([own.outcomes for own in matched])
     scores = np.concatenate([own.found.scores for own in matched])
@@ -118,17 +130,19 @@ def summarise(matched: Sequence[Matched], threshold: float | None) -> Evaluation
         curves.false_positives_per_image, _REFERENCE_FALSE_PER_IMAGE, side="right"
     )
     miss_rates = np.append(1, curves.miss_rate)[affordable].clip(min=_LEAST_MISS_RATE)
-    reported = is_true[_passes(scores, threshold)]
+    verdicts = np.concatenate([own.outcomes for own in reported])
+    right, wrong = int((verdicts == TRUE).sum()), int((verdicts == FALSE).sum())
     return Evaluation(
         average_precision=float(envelope[is_true].sum() / objects),
         log_average_miss_rate=float(np.exp(np.log(miss_rates).mean())),
-        precision=float(reported.mean()) if len(reported) else 0.0,
-        recall=float(reported.sum() / objects),
-        true_positives=int(reported.sum()),
-        false_positives=int((~reported).sum()),
+        precision=right / max(right + wrong, 1),
+        recall=right / objects,
+        true_positives=right,
+        false_positives=wrong,
         threshold=threshold,
         objects=objects,
         images=len(matched),
         curves=curves,
         matched=matched,
+        reported=reported,
     )
