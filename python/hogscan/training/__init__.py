@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,12 +15,14 @@ from hogscan.descriptors import Descriptor, whole_number
 from hogscan.detector import Detector
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike, files_under
-from hogscan.labels import Scene, read_labels, scenes_from
+from hogscan.labels import LabelSet, Scene, read_labels, scenes_from
 from hogscan.parallel import thread_pool
 from hogscan.training.crops import train_from_crops
 from hogscan.training.options import TrainingOptions
 from hogscan.training.scenes import train_from_scenes
 from hogscan.training.workers import Workers
+
+Labelled = PathLike | LabelSet | Iterable[Scene] | Iterable[ImageLike]
 
 # Enough to keep a cluster busy, and little enough to hold in memory.
 _AHEAD_ON_EXECUTOR = 128
@@ -37,18 +40,23 @@ def _pictures(name: str, source: PathLike | Iterable[ImageLike]) -> list[ImageLi
 
 
 def _labelled(
-    labels: PathLike | Iterable[ImageLike], boxes: Iterable[ArrayLike] | None, label: str | None
+    labels: Labelled, boxes: Iterable[ArrayLike] | None, label: str | None
 ) -> tuple[list[Scene], str]:
     if isinstance(labels, str | os.PathLike) and boxes is None:
-        read = read_labels(labels, label, "train")
-        return list(read.scenes), read.label
-    if isinstance(labels, str | os.PathLike) or boxes is None:
-        raise Error("give a label file alone, or a list of pictures with a list of their boxes")
-    return scenes_from(labels, boxes), label or "object"
+        labels = read_labels(labels, label, "train")
+        label = labels.label
+    if isinstance(labels, LabelSet) and boxes is None:
+        return list(labels.scenes), label or labels.label
+    items: list[Any] = list(labels) if isinstance(labels, Iterable) else []
+    if boxes is None and all(isinstance(item, Scene) for item in items):
+        return items, label or "object"
+    if isinstance(labels, str) or boxes is None:
+        raise Error("give a label file, a list of Scene, or a list of pictures with their boxes")
+    return scenes_from(items, boxes), label or "object"
 
 
 def train(
-    labels: PathLike | Iterable[ImageLike] | None = None,
+    labels: Labelled | None = None,
     boxes: Iterable[ArrayLike] | None = None,
     *,
     crops: PathLike | Iterable[ImageLike] | None = None,
@@ -79,7 +87,8 @@ def train(
     Whatever is left unset is chosen from the data, and `Detector.report` says how.
 
     Args:
-        labels: a label file or folder, or a list of pictures whose `boxes` are given.
+        labels: a label file or folder, what `read_labels` returns or its `scenes`, or a list of
+            pictures whose `boxes` are given.
         boxes: for each picture, its objects as rows of x0, y0, x1, y1.
         crops: in place of labels, a folder or list of cut-out examples.
         negatives: a folder or list of pictures without the object. Crops need them.

@@ -10,7 +10,7 @@ from hogscan.boxes import Floats, Size, areas, centred_box, shared_areas, sides
 from hogscan.descriptors import Descriptor, Felzenszwalb, pair
 from hogscan.labels.scene import Scene
 from hogscan.model import Settings
-from hogscan.training.layout import Pose, poses_of
+from hogscan.training.layout import Pose, mismatch, poses_of
 from hogscan.training.options import TrainingOptions
 
 #: A template takes boxes whose aspect ratio is within this factor of its own as they are.
@@ -91,15 +91,23 @@ def _overlap(scenes: Sequence[Scene]) -> float:
     return round(float(np.clip(np.quantile(worst, 0.95) + 0.1, 0.4, 0.75)), 2)
 
 
+def _min_size(sizes: Floats, poses: list[Pose]) -> int:
+    """Below the smallest label, unless that is a stray for which pictures would grow hugely."""
+    own_size = max(pose.template.size for pose in poses)
+    # Flat objects are lower than tall ones, and may be too few to show among all labels.
+    shapes = np.argmin([mismatch(sizes, pose) for pose in poses], axis=0)
+    usual = min(np.quantile(sizes[shapes == shape, 1], 0.05) for shape in np.unique(shapes))
+    floor = min(own_size / _MOST_ENLARGEMENT, _BELOW_SMALLEST_LABEL * usual)
+    # Labelled objects are often close-ups, and sizes from the template's up cost no enlargement.
+    reach = min(_BELOW_SMALLEST_LABEL * sizes[:, 1].min(), own_size)
+    return math.floor(max(reach, floor))
+
+
 def choose_settings(
     scenes: Sequence[Scene], poses: list[Pose], cell: int, grey: bool, options: TrainingOptions
 ) -> Settings:
-    smallest = min(sides(scene.boxes)[:, 1].min(initial=np.inf) for scene in scenes)
-    own_size = max(pose.template.size for pose in poses)
-    # Labelled objects are often close-ups, and sizes from the template's up cost no enlargement.
-    reach = min(_BELOW_SMALLEST_LABEL * smallest, own_size)
     return options.settings(
-        min_size=math.floor(max(reach, own_size / _MOST_ENLARGEMENT)),
+        min_size=_min_size(np.concatenate([sides(scene.boxes) for scene in scenes]), poses),
         scale_step=2 ** (1 / 8),
         padding=2 * cell,
         overlap=_overlap(scenes),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 from PIL import Image
@@ -11,9 +12,11 @@ from hogscan._core import Error
 from hogscan.boxes import Box, Size, centres
 from hogscan.descriptors import Descriptor, Felzenszwalb, pair
 from hogscan.detector import Detector
-from hogscan.io.images import ImageLike, as_bytes
+from hogscan.io.images import ImageLike, Pixels, as_bytes
 from hogscan.labels.scene import Scene
-from hogscan.training.held_out import ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
+from hogscan.training.backdrops import cut_backdrops, opacity_of
+from hogscan.training.folds import folds_of, originals_of
+from hogscan.training.held_out import ENOUGH_BACKGROUNDS, ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
 from hogscan.training.layout import Pose, poses_of
 from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import (
@@ -27,12 +30,14 @@ from hogscan.training.positives import (
 from hogscan.training.report import finish
 from hogscan.training.survey import Survey, survey
 from hogscan.training.svm import Features
-from hogscan.training.trainer import Trainer, cache_capacity, folds_of
+from hogscan.training.trainer import Trainer, cache_capacity
 from hogscan.training.workers import Workers
 
 _CELLS = 110
 _LARGEST_WINDOW_AREA = 96 * 160
 _SCENE_AREA = 640 * 480
+# In areas of a crop.
+_LEAST_BACKGROUND = 60
 
 
 def _descriptor_for(window: Size, options: TrainingOptions) -> Descriptor:
@@ -76,31 +81,54 @@ def _geometry(crop: Size, options: TrainingOptions) -> tuple[Descriptor, Size, S
     return descriptor, size, window, (x0, y0, x1, y1)
 
 
+def _versions(
+    crop: ImageLike,
+    size: Size,
+    backdrops: list[Image.Image],
+    count: int,
+    random: np.random.Generator,
+) -> list[Pixels]:
+    """The crop at this size: once, or if it is transparent, in front of `count` backdrops."""
+    picture, opacity = Image.fromarray(as_bytes(crop)), opacity_of(crop)
+    if opacity is None:
+        return [np.asarray(picture.resize(size, Image.Resampling.BICUBIC))]
+    picture = picture.convert("RGB")
+    picture.putalpha(opacity)
+    picture = picture.resize(size, Image.Resampling.BICUBIC)
+    chosen = random.choice(len(backdrops), count)
+    return [
+        np.asarray(Image.composite(picture.convert("RGB"), backdrops[i], picture)) for i in chosen
+    ]
+
+
 def _examples(
     blank: Detector,
     poses: list[Pose],
     size: Size,
+    backdrops: list[Image.Image],
     mirror: bool,
     copies: int,
     job: tuple[ImageLike, int],
 ) -> list[tuple[int, Features]]:
     crop, seed = job
     random = np.random.default_rng(seed)
-    pixels = as_bytes(crop)
-    if pixels.shape[1::-1] != size:
-        pixels = np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BICUBIC))
+    versions = _versions(crop, size, backdrops, copies * (1 + mirror), random)
     upright = poses[0].template
     left, top = (np.subtract(size, upright.window) // 2).tolist()
     middle = Placement(centres(np.array(upright.object_box)) + np.array([left, top]), np.ones(2))
     # As they are, with no invented border: the SVM would learn it.
-    examples = [(0, window_features(blank, pixels, 0, (left, top)))]
+    examples = [(0, window_features(blank, versions[0], 0, (left, top)))]
     if mirror:
-        examples.append((0, window_features(blank, pixels[:, ::-1], 0, (left, top))))
+        examples.append((0, window_features(blank, versions[-1][:, ::-1], 0, (left, top))))
     if copies > 1 or len(poses) > 1:
         for index, pose in enumerate(poses):
             # A turned window reaches far past the crop, and would learn the streaks of its edge.
-            cutter = Cutter(pixels, middle, reach_of(blank, pose), "symmetric" if index else "edge")
-            for at in variations(middle, copies, mirror, blank.descriptor.step[0], random):
+            cutters = [
+                Cutter(pixels, middle, reach_of(blank, pose), "symmetric" if index else "edge")
+                for pixels in versions
+            ]
+            varied = variations(middle, copies, mirror, blank.descriptor.step[0], random)
+            for at, cutter in zip(varied, cycle(cutters)):
                 if index or at.tilt:
                     examples.append((index, cutter.features(blank, index, pose, at)))
     return examples
@@ -111,10 +139,10 @@ def _false_scores(detector: Detector, scene: Scene) -> list[float]:
     return list(found.scores.tolist())
 
 
-def _held_out(trainer: Trainer, crops: int, negative_area: float) -> HeldOut:
+def _held_out(trainer: Trainer, crop_folds: list[int], negative_area: float) -> HeldOut:
     """Crops and negative pictures are weighed as if each 640x480 scene held one object."""
     results = HeldOut()
-    folds = min(len(set(trainer.folds)), len(set(folds_of(crops))))
+    folds = min(len(set(trainer.folds)), len(set(crop_folds)))
     for fold in range(folds if folds > 1 else 0):
         detector = trainer.without_fold(fold)
         scores = trainer.caches[0].positive_scores(detector.templates[0], fold)
@@ -130,6 +158,17 @@ def _held_out(trainer: Trainer, crops: int, negative_area: float) -> HeldOut:
         if min(results.objects, results.images) >= ENOUGH_HELD_OUT:
             break
     return results
+
+
+def _has_background(distinct: list[Survey], size: Size) -> bool:
+    areas = [math.prod(picture.size) for picture in distinct if not picture.is_blank]
+    return len(areas) >= ENOUGH_BACKGROUNDS and sum(areas) >= _LEAST_BACKGROUND * math.prod(size)
+
+
+def _min_size(pictures: list[Survey], size: Size, own_size: float) -> float:
+    """The object's height in the template, or in the smaller crops if that is less."""
+    heights = [picture.size[1] for picture in pictures]
+    return own_size * min(1, float(np.quantile(heights, 0.05)) / size[1])
 
 
 def _usual_size(pictures: list[Survey]) -> Size:
@@ -153,6 +192,7 @@ def train_from_crops(
     poses = poses_of(descriptor, window, box, options.angles)
     cell = descriptor.step[0]
     settings = options.settings(
+        min_size=_min_size(pictures, size, poses[0].template.size),
         scale_step=2 ** (1 / 8),
         padding=round(max(box[0], box[1], max(window) / 10) / cell) * cell,
         overlap=0.5,
@@ -160,18 +200,21 @@ def train_from_crops(
     )
     blank = Detector(descriptor, [pose.template for pose in poses], settings, label)
     scenes = [Scene(image) for image in negatives]
-    trainer = Trainer(blank, scenes, folds_of(len(scenes)), workers)
+    originals = originals_of(backgrounds)
+    trainer = Trainer(blank, scenes, folds_of(originals), workers)
 
     room = cache_capacity(blank) // 2 // (1 + options.mirror)
     used = np.sort(random.permutation(len(crops))[:room])
     copies = copies_for(len(used), options.mirror, room)
-    cut = partial(_examples, blank, poses, size, options.mirror, copies)
+    is_transparent = any(picture.is_transparent for picture in pictures)
+    backdrops = cut_backdrops(negatives, size, random) if is_transparent else []
+    cut = partial(_examples, blank, poses, size, backdrops, options.mirror, copies)
     jobs = [(crops[index], int(random.integers(2**63))) for index in used]
-    for fold, examples in zip(
-        folds_of(len(jobs)), workers.map("Reading crops", cut, jobs), strict=True
-    ):
+    folds = folds_of(originals_of([pictures[index] for index in used]))
+    for fold, examples in zip(folds, workers.map("Reading crops", cut, jobs), strict=True):
         trainer.add_positives(examples, fold)
     trainer.fit(options.c, options.rounds, random)
     negative_area = float(np.mean([math.prod(picture.size) for picture in backgrounds]))
-    held_out = _held_out(trainer, len(jobs), negative_area)
+    held_out = _held_out(trainer, folds, negative_area)
+    held_out.has_background = _has_background([backgrounds[i] for i in set(originals)], size)
     return finish(trainer, held_out, options.threshold, objects=len(jobs), images=len(scenes))

@@ -9,6 +9,8 @@ from scipy.special import expit
 LOWEST_THRESHOLD = -1.0
 #: With this many objects and pictures tested, further folds are skipped.
 ENOUGH_HELD_OUT = 200
+#: Fewer pictures of background say nothing about false detections.
+ENOUGH_BACKGROUNDS = 5
 # Scores move by about this much from one picture to a similar one.
 _SCORE_NOISE = 0.1
 
@@ -22,6 +24,8 @@ class HeldOut:
     objects: int = 0
     images: int = 0
     false_weight: float = 1.0
+    #: Whether enough background was tested for a lack of false detections to mean anything.
+    has_background: bool = True
 
     def best_threshold(self) -> float:
         """Where F1 peaks. Counts are soft, so a gap between true and false is split evenly."""

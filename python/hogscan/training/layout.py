@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hogscan.boxes import Box, Size, centred_box
+from hogscan.boxes import Box, Floats, Size, centred_box
 from hogscan.descriptors import Descriptor
 from hogscan.model import Template
 
@@ -17,6 +17,12 @@ class Pose:
     template: Template
     upright: tuple[float, float]
     angle: float
+
+
+def mismatch(sizes: Floats, pose: Pose) -> Floats:
+    """The factor, from 1 up, between each box's aspect ratio and the template's."""
+    scales = sizes / pose.upright
+    return np.asarray(scales.max(axis=-1) / scales.min(axis=-1))
 
 
 def _blank(descriptor: Descriptor, window: Size, box: Box, size: float) -> Template:

@@ -9,9 +9,14 @@ from hogscan.training.trainer import Trainer
 _POOR = 0.7
 
 
-def _advice(results: dict[str, Any] | None, objects: int) -> list[str]:
+def _advice(held_out: HeldOut, results: dict[str, Any] | None, objects: int) -> list[str]:
+    if not held_out.has_background:
+        return [
+            "There was too little background to test for false detections, so expect many. Add "
+            "ten or more whole, varied photos without the object as negatives."
+        ]
     if results is None:
-        return ["There were too few pictures to hold any out, so the threshold is untested."]
+        return ["There were too few distinct pictures to hold any out, so the model is untested."]
     advice = []
     if results["recall"] < _POOR:
         more = "Label more examples; 30 or more is a good start. " if objects < 30 else ""
@@ -31,7 +36,7 @@ def finish(trainer: Trainer, held_out: HeldOut, threshold: float | None, **facts
     """The trained detector with its threshold and report. `facts` count the `objects`."""
     detector = trainer.detector
     threshold = held_out.best_threshold() if threshold is None else threshold
-    results = held_out.summary(threshold) if held_out.objects else None
+    results = held_out.summary(threshold) if held_out.objects and held_out.has_background else None
     report = {
         **facts,
         "descriptor": repr(detector.descriptor),
@@ -43,6 +48,6 @@ def finish(trainer: Trainer, held_out: HeldOut, threshold: float | None, **facts
         "positives": sum(cache.positives for cache in trainer.caches),
         "negatives": sum(len(cache) - cache.positives for cache in trainer.caches),
         "held_out": results,
-        "advice": _advice(results, facts["objects"]),
+        "advice": _advice(held_out, results, facts["objects"]),
     }
     return detector.replace(threshold=threshold, report=report)

@@ -1,42 +1,40 @@
 """Training from whole pictures with labelled boxes."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from hogscan._core import Error
-from hogscan.boxes import Floats, centres, sides
+from hogscan.boxes import Floats, areas, centres, sides
 from hogscan.detector import Detector
 from hogscan.evaluation.matching import FALSE, TRUE, match
 from hogscan.io.images import as_bytes
 from hogscan.labels.scene import Scene
 from hogscan.training.choices import ASPECT_TOLERANCE, choose_layout, choose_settings
-from hogscan.training.held_out import ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
-from hogscan.training.layout import Pose
+from hogscan.training.folds import folds_of, originals_of
+from hogscan.training.held_out import ENOUGH_BACKGROUNDS, ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
+from hogscan.training.layout import Pose, mismatch
 from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import Cutter, Placement, copies_for, reach_of, variations
 from hogscan.training.report import finish
-from hogscan.training.survey import survey
+from hogscan.training.survey import Survey, survey
 from hogscan.training.svm import Features
-from hogscan.training.trainer import Trainer, cache_capacity, folds_of
+from hogscan.training.trainer import Trainer, cache_capacity
 from hogscan.training.workers import Workers
 
 # A template with fewer objects of its own shape also learns from the others, stretched.
 _ENOUGH_OF_ONE_SHAPE = 60
 _MOST_STRETCH = 2.2
 _STRONGER_PRIORS = (0.2, 0.3)
-
-
-def _mismatch(sizes: Floats, pose: Pose) -> Floats:
-    """The factor, from 1 up, between each box's aspect ratio and the template's."""
-    scales = sizes / pose.upright
-    return np.asarray(scales.max(axis=-1) / scales.min(axis=-1))
+# A picture with less than this many times its object's area has no place for a false box.
+_LEAST_ROOM = 2.5
 
 
 def _placement(box: Floats, pose: Pose) -> Placement:
     scales = sides(box) / pose.upright
-    if _mismatch(sides(box), pose) <= ASPECT_TOLERANCE:
+    if mismatch(sides(box), pose) <= ASPECT_TOLERANCE:
         # The longer side says more about the size: the width of a person varies with the pose.
         scales = np.full(2, np.exp(np.average(np.log(scales), weights=np.square(pose.upright))))
     return Placement(centres(box), scales)
@@ -65,9 +63,9 @@ def _examples(
 
 def _takers(sizes: Floats, poses: list[Pose], room: int, random: np.random.Generator) -> Floats:
     """Boxes x templates: which template learns from which box."""
-    mismatch = np.column_stack([_mismatch(sizes, pose) for pose in poses])
-    takers = mismatch <= np.maximum(mismatch.min(axis=1, keepdims=True), ASPECT_TOLERANCE)
-    takers |= (takers.sum(axis=0) < _ENOUGH_OF_ONE_SHAPE) & (mismatch <= _MOST_STRETCH)
+    stretches = np.column_stack([mismatch(sizes, pose) for pose in poses])
+    takers = stretches <= np.maximum(stretches.min(axis=1, keepdims=True), ASPECT_TOLERANCE)
+    takers |= (takers.sum(axis=0) < _ENOUGH_OF_ONE_SHAPE) & (stretches <= _MOST_STRETCH)
     for column in takers.T:
         column[random.permutation(np.flatnonzero(column))[room:]] = False
     return np.asarray(takers)
@@ -109,6 +107,14 @@ def _held_out(trainer: Trainer) -> tuple[HeldOut, float]:
     return max(map(with_prior, priors), key=lambda trial: round(trial[0].average_precision(), 3))
 
 
+def _has_background(scenes: Sequence[Scene], pictures: Sequence[Survey]) -> bool:
+    """Not so for cut-outs that are labelled as scenes, where any large box is right."""
+    whole = np.array([math.prod(picture.size) for picture in pictures])
+    largest = np.array([areas(scene.boxes).max(initial=0) for scene in scenes])
+    has_room = whole > _LEAST_ROOM * largest
+    return bool(has_room.sum() >= min(ENOUGH_BACKGROUNDS, len(scenes) / 2))
+
+
 def train_from_scenes(
     scenes: Sequence[Scene],
     label: str,
@@ -128,9 +134,9 @@ def train_from_scenes(
     descriptor, poses, margin = choose_layout(sizes, options)
     settings = choose_settings(labelled, poses, descriptor.step[0], grey, options)
     blank = Detector(descriptor, [pose.template for pose in poses], settings, label)
-    trainer = Trainer(
-        blank, labelled + empty, folds_of(len(labelled)) + folds_of(len(empty)), workers
-    )
+    folds = folds_of(originals_of(pictures[: len(labelled)], [scene.boxes for scene in labelled]))
+    folds += folds_of(originals_of(pictures[len(labelled) :]))
+    trainer = Trainer(blank, labelled + empty, folds, workers)
 
     room = cache_capacity(blank) // 2 // (1 + options.mirror)
     takers = _takers(sizes, poses, room, random)
@@ -145,4 +151,5 @@ def train_from_scenes(
     trainer.fit(options.c, options.rounds, random, max(labelled_from, settings.min_size or 0))
     facts = {"objects": len(sizes), "images": len(scenes), "margin": margin}
     held_out, prior = _held_out(trainer)
+    held_out.has_background = _has_background(labelled + empty, pictures)
     return finish(trainer, held_out, options.threshold, **facts).replace(size_prior=prior)

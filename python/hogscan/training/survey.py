@@ -3,18 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
 from hogscan._core import Error
 from hogscan.boxes import Size
 from hogscan.io.images import ImageLike, as_bytes
+from hogscan.training.backdrops import opacity_of
 from hogscan.training.workers import Workers
 
 _MOST_LISTED = 10
+_THUMBNAIL = (16, 16)
+# In grey levels. A thumbnail that varies less shows a blank wall, or noise.
+_LEAST_CONTRAST = 1.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Survey:
     size: Size
     grey: bool
+    is_transparent: bool
+    thumbnail: NDArray[np.uint8]
+
+    @property
+    def is_blank(self) -> bool:
+        return bool(self.thumbnail.std() < _LEAST_CONTRAST)
 
 
 def _look_at(image: ImageLike) -> Survey | str:
@@ -26,7 +40,11 @@ def _look_at(image: ImageLike) -> Survey | str:
         return f"an image of shape {pixels.shape} has no pixels"
     sample = pixels[::4, ::4]
     grey = pixels.ndim == 2 or bool((sample == sample[:, :, :1]).all())
-    return Survey((pixels.shape[1], pixels.shape[0]), grey)
+    picture, opacity = Image.fromarray(pixels).convert("L"), opacity_of(image)
+    if opacity is not None:
+        picture = Image.composite(picture, Image.new("L", picture.size, 128), opacity)
+    thumbnail = np.asarray(picture.resize(_THUMBNAIL, Image.Resampling.BOX))
+    return Survey(picture.size, grey, opacity is not None, thumbnail)
 
 
 def survey(images: Sequence[ImageLike], workers: Workers) -> list[Survey]:

@@ -11,20 +11,17 @@ from hogscan.detector import Detector
 from hogscan.labels.scene import Scene
 from hogscan.training.cache import ExampleCache
 from hogscan.training.mining import Mined, hard_negatives, random_negatives
+from hogscan.training.positives import window_features
 from hogscan.training.svm import Features
 from hogscan.training.workers import Workers
 
-FOLDS = 4
 # For all templates together. The solver briefly needs as much again for one of them.
 _CACHE_BYTES = 600 << 20
 _FEWEST_EXAMPLES = 1000
 # The fewest examples of this many take 1.2 GB.
 _MOST_WEIGHTS = 300_000
-
-
-def folds_of(count: int) -> list[int]:
-    """Runs of neighbours, since files next to each other often show the same thing."""
-    return [index * min(FOLDS, count) // count for index in range(count)]
+_BLANK_NEGATIVES = 16
+_IN_NO_FOLD = -1
 
 
 def cache_capacity(detector: Detector) -> int:
@@ -89,6 +86,7 @@ class Trainer:
             random_negatives, self.detector.replace(**mining), math.ceil(budget / len(jobs))
         )
         self._learn(sampled, self.workers.map("Sampling background", sample, jobs))
+        self._add_blank_negatives()
 
         per_scene = min(max(budget // len(self.scenes), 20), 100)
         for number in range(rounds):
@@ -99,6 +97,13 @@ class Trainer:
                     mine = partial(hard_negatives, self.detector.replace(**mining), per_scene)
                     scenes = [self.scenes[index] for index in batch]
                     self._learn(batch, self.workers.map_onto(bar, mine, scenes))
+
+    def _add_blank_negatives(self) -> None:
+        """Pictures of clutter alone do not teach that an empty page holds no object."""
+        for index, cache in enumerate(self.caches):
+            for grey in np.linspace(0, 255, _BLANK_NEGATIVES):
+                page = np.full(cache.template.window[::-1], grey, np.uint8)
+                cache.add(window_features(self.blank, page, index, (0, 0)), -1, _IN_NO_FOLD)
 
     def _learn(self, indices: Iterable[int], mined: Iterable[Mined]) -> None:
         for scene, (windows, features) in zip(indices, mined, strict=True):

@@ -1,0 +1,45 @@
+"""Something to stand behind cut-outs with transparency, whose hidden pixels mean nothing."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from hogscan.boxes import Size
+from hogscan.io.images import ImageLike, as_bytes, opened_image
+
+_MOST_PATCHES = 24
+
+
+def opacity_of(crop: ImageLike) -> Image.Image | None:
+    """The upright crop's alpha channel, or None if it hides nothing."""
+    if isinstance(crop, str | os.PathLike):
+        with opened_image(crop) as picture:
+            return opacity_of(picture)
+    if isinstance(crop, Image.Image):
+        if not crop.has_transparency_data:
+            return None
+        crop = np.asarray(ImageOps.exif_transpose(crop).convert("RGBA"))
+    if crop.shape[2:] != (4,):
+        return None
+    alpha = crop[:, :, 3]
+    # Some cameras fill an unused fourth channel with zeros.
+    if alpha.min() == alpha.max():
+        return None
+    return Image.fromarray((alpha * (255 / float(alpha.max()))).round().astype(np.uint8))
+
+
+def cut_backdrops(
+    negatives: Sequence[ImageLike], size: Size, random: np.random.Generator
+) -> list[Image.Image]:
+    """Parts of the negatives, and as many plain ones from black to white."""
+    patches = []
+    for index in random.integers(len(negatives), size=_MOST_PATCHES):
+        picture = Image.fromarray(as_bytes(negatives[index])).convert("RGB")
+        part = np.multiply(size, min(*np.divide(picture.size, size), random.uniform(1, 3)))
+        left, top = random.random(2) * np.maximum(picture.size - part, 0)
+        right, bottom = np.minimum(part + np.array([left, top]), picture.size)
+        patches.append(picture.resize(size, Image.Resampling.BILINEAR, (left, top, right, bottom)))
+    greys = np.linspace(0, 255, _MOST_PATCHES).astype(int).tolist()
+    return patches + [Image.new("RGB", size, (grey,) * 3) for grey in greys]
