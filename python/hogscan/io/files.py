@@ -1,10 +1,11 @@
 """Writing files so that a failure leaves the old one whole."""
 
 import errno
+import io
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,11 +14,17 @@ PathLike = str | os.PathLike[str]
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
+class _Draft(io.BufferedWriter):
+    def fileno(self) -> int:
+        """Given a descriptor, Pillow writes to it and overlooks a write that fell short."""
+        raise io.UnsupportedOperation("fileno")
+
+
 def _draft_beside(target: Path) -> Path:
     return target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
 
 
-def _is_stream(path: PathLike) -> bool:
+def is_stream(path: PathLike) -> bool:
     """A device, a pipe or an open descriptor, which a rename would destroy or miss."""
     given = Path(path).absolute()
     is_special = given.exists() and not (given.is_file() or given.is_dir())
@@ -25,7 +32,7 @@ def _is_stream(path: PathLike) -> bool:
 
 
 @contextmanager
-def _naming(path: PathLike) -> Iterator[None]:
+def naming(path: PathLike) -> Iterator[None]:
     """Errors name the user's path and not the draft's."""
     try:
         yield
@@ -38,18 +45,18 @@ def _naming(path: PathLike) -> Iterator[None]:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Yields a draft that takes the place of `path` only once it is completely on disk."""
-    if _is_stream(path):
-        with _naming(path), Path(path).open("ab") as stream:
+    if is_stream(path):
+        with naming(path), Path(path).open("ab") as stream:
             yield stream
         return
     target = Path(path).resolve()
     draft = _draft_beside(target)
     try:
-        with _naming(path):
-            with draft.open("xb") as file:
+        with naming(path):
+            with draft.open("xb", buffering=0) as raw, _Draft(raw) as file:
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                os.fsync(raw.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
@@ -58,14 +65,37 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def check_writable(path: PathLike) -> None:
-    """Raises the OSError that `replacing` would, before any long work is spent."""
-    if _is_stream(path):
+def check_writable(path: PathLike, size: int = 0) -> None:
+    """Raises the OSError that `replacing` would for `size` bytes, and changes nothing."""
+    if is_stream(path):
         return
     target = Path(path).resolve()
-    with _naming(path):
+    with naming(path):
         if target.is_dir():
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
         draft = _draft_beside(target)
         draft.touch(exist_ok=False)
-        draft.unlink()
+        try:
+            draft.write_bytes(bytes(size))
+        finally:
+            draft.unlink()
+
+
+def write_whole(file: BinaryIO, data: bytes, over: bytes = b"") -> None:
+    """Continues an unbuffered file with all of `data` or, if the disk is full, with none.
+
+    `over` is the file's present ending, whose place the data takes.
+    """
+    if over:
+        file.seek(-len(over), os.SEEK_END)
+    written = 0
+    try:
+        while written < len(data):
+            written += file.write(data[written:]) or 0
+    except OSError:
+        if written:
+            with suppress(OSError):  # A pipe cannot take anything back.
+                start = file.seek(-written, os.SEEK_CUR)
+                file.truncate(start + len(over))
+                file.write(over)
+        raise
