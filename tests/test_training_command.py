@@ -24,9 +24,9 @@ def tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "tutorial")
 
 
-def refusal(output, monkeypatch):
+def refusal(output, monkeypatch, *options):
     monkeypatch.delattr(Trainer, "add_positives")
-    result = CliRunner().invoke(main, [*TRAIN, output])
+    result = CliRunner().invoke(main, [*TRAIN, output, *options])
     assert isinstance(result.exception, SystemExit)
     assert result.exit_code == 1
     return result.output
@@ -58,9 +58,36 @@ def test_an_unusable_output_is_refused(output, monkeypatch):
     assert str(Path(output)) in refusal(output, monkeypatch)
 
 
+@pytest.mark.parametrize(
+    "content", [b"notes", hogscan.load("face").to_bytes() + b"edited"], ids=len
+)
+def test_a_file_that_is_no_model_is_kept(content, monkeypatch):
+    Path("mine").write_bytes(content)
+    assert "mine: already exists" in refusal("mine", monkeypatch)
+    assert Path("mine").read_bytes() == content
+
+
+@pytest.mark.parametrize("output", ["train/1.dat", "link.hogscan", "hard.hogscan", "train.csv"])
+def test_overwrite_spares_the_labels_and_their_pictures(output, monkeypatch):
+    Path("train/1.png").rename("train/1.dat")
+    Path("train.csv").write_text(Path("train.csv").read_text().replace("1.png", "1.dat"))
+    Path("link.hogscan").symlink_to("train/1.dat")
+    os.link("train.csv", "hard.hogscan")
+    assert "would overwrite" in refusal(output, monkeypatch, "--overwrite")
+
+
+@pytest.mark.parametrize("options", [[], ["--overwrite"]])
+def test_a_model_is_replaced_and_any_other_file_on_request(options, monkeypatch):
+    Path("out").write_bytes(b"notes" if options else hogscan.load("face").to_bytes())
+    monkeypatch.setattr(hogscan, "train", lambda **_: hogscan.load("person"))
+    assert CliRunner().invoke(main, [*TRAIN, "out", *options]).exit_code == 0
+    assert hogscan.load("out").label == "person"
+
+
 def test_a_terminal_shows_bars_and_ctrl_c_leaves_the_old_model():
     pty, termios = pytest.importorskip("pty"), pytest.importorskip("termios")
-    Path("coins.hogscan").write_bytes(b"old")
+    old = hogscan.load("face")
+    old.save("coins.hogscan")
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     command = [sys.executable, "-m", "hogscan", *TRAIN, "coins.hogscan", "--rounds", "100"]
@@ -78,4 +105,4 @@ def test_a_terminal_shows_bars_and_ctrl_c_leaves_the_old_model():
     assert process.returncode == 1
     assert b"Traceback" not in shown
     assert b"Testing" not in shown
-    assert Path("coins.hogscan").read_bytes() == b"old"
+    assert Path("coins.hogscan").read_bytes() == old.to_bytes()

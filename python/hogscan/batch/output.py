@@ -1,28 +1,142 @@
-"""Opening the file of results without losing or mixing what it holds."""
+"""Writing results without losing or mixing what their file holds."""
 
 import fcntl
-import hashlib
-import json
 import os
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
 
 from hogscan._core import Error
+from hogscan.batch import journal
 from hogscan.batch.coco_ids import CocoIds
-from hogscan.batch.resuming import Finished, resume
-from hogscan.batch.writers import CocoWriter, CsvWriter, JsonLinesWriter, Writer
+from hogscan.batch.resuming import Finished, Resumption, plan_resumption
+from hogscan.batch.sources import Source
+from hogscan.batch.writers import Coco, Csv, Format, JsonLines, Result
 from hogscan.detector import Detector
-from hogscan.io.files import replacing
+from hogscan.io.files import check_writable, naming, replacing, write_whole
+from hogscan.io.notes import append_notes, encode_notes
+from hogscan.io.outputs import has_content
 
 
-def _fingerprint(detector: Detector, options: Mapping[str, Any]) -> bytes:
-    """All that decides the results."""
-    settings = {name: value for name, value in options.items() if name != "threads"}
-    model = hashlib.sha256(detector.to_bytes()).hexdigest()
-    return json.dumps(settings | {"model": model}, sort_keys=True).encode() + b"\n"
+class Results(Protocol):
+    """Where a run's results go. Nothing changes before `begin`."""
+
+    finished: Finished
+
+    def begin(self) -> None: ...
+
+    def write(self, result: Result) -> None: ...
+
+
+class Printed:
+    """JSON Lines on standard output."""
+
+    def __init__(self) -> None:
+        self.finished: Finished = {}
+        self._file: BinaryIO = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+
+    def begin(self) -> None:
+        sys.stdout.flush()
+
+    def write(self, result: Result) -> None:
+        with naming("standard output"):
+            write_whole(self._file, JsonLines().encode(result))
+
+
+class _ResultsFile:
+    """Whatever fails, the file is valid and holds whole pictures."""
+
+    def __init__(
+        self,
+        file: BinaryIO,
+        path: Path,
+        kind: Format,
+        heading: bytes | None,
+        resumption: Resumption | None,
+    ) -> None:
+        """Without a `heading`, no journal is kept."""
+        self.finished = resumption.finished if resumption else {}
+        self._file, self._path, self._format = file, path, kind
+        self._journal, self._heading = journal.journal_path(path), heading
+        self._resumption = resumption
+        self._holds_old_results = resumption is None and has_content(path)
+        self._noted: Path | None = None
+
+    @contextmanager
+    def _saying_what_is_kept(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if self._holds_old_results:
+                kept = "the old results are kept"
+            else:
+                kept = "the results so far are whole"
+                kept += ", and --resume continues them" if self._heading else ""
+            raise Error(f"{self._path}: {error.strerror}; {kept}") from None
+
+    def _start(self, rows: bytes, notes: list[journal.Note]) -> None:
+        """Old results go only when the new are known to fit, and never meet the new journal."""
+        data = self._format.opening + rows + self._format.closing
+        if self._holds_old_results:
+            check_writable(self._path, len(data))
+        if self._heading is None:
+            self._drop_old_results()
+        else:
+            with replacing(self._journal) as draft:
+                draft.write(self._heading + encode_notes([journal.folder_note(self._path), *notes]))
+                draft.flush()
+                self._drop_old_results()
+        write_whole(self._file, data)
+
+    def _drop_old_results(self) -> None:
+        if self._holds_old_results:
+            self._file.truncate(0)
+            self._holds_old_results = False
+
+    def _continue(self, resumption: Resumption, heading: bytes) -> None:
+        if not has_content(self._journal):
+            with replacing(self._journal) as draft:
+                draft.write(heading)
+        append_notes(self._journal, resumption.notes)
+        self._file.truncate(resumption.end)
+        self._file.seek(resumption.end - 1)
+        if self._file.read(1) != b"\n":
+            write_whole(self._file, b"\n")
+
+    def begin(self) -> None:
+        with self._saying_what_is_kept():
+            if self._resumption and self._resumption.end and self._heading:
+                self._continue(self._resumption, self._heading)
+            elif self._resumption:
+                self._file.truncate(0)
+                self._start(b"", [])
+            elif self._holds_old_results:
+                check_writable(self._path)
+            else:
+                self._start(b"", [])
+
+    def _notes_on(self, result: Result) -> list[journal.Note]:
+        notes = []
+        if self._heading and result.path != self._noted:
+            notes.append(journal.file_note(result.path, result.stamp))
+            self._noted = result.path
+        if isinstance(self._format, Csv):
+            frame = result.moment.frame if result.moment else 0
+            notes.append(journal.rows_note(result.path, frame, max(len(result.found), 1)))
+        return notes
+
+    def write(self, result: Result) -> None:
+        rows, notes = self._format.encode(result), self._notes_on(result)
+        with self._saying_what_is_kept():
+            if self._holds_old_results:
+                self._start(rows, notes)
+                return
+            if notes:
+                append_notes(self._journal, notes)
+            write_whole(self._file, rows + self._format.closing, over=self._format.closing)
 
 
 @dataclass(frozen=True)
@@ -45,8 +159,13 @@ class Output:
         return self.path.suffix.lower() == ".json"
 
     @property
-    def settings_path(self) -> Path:
-        return self.path.with_name(f".{self.path.name}.settings")
+    def is_csv(self) -> bool:
+        return self.path.suffix.lower() == ".csv"
+
+    @property
+    def paths(self) -> list[Path]:
+        """All the files that are written."""
+        return [self.path] if self.is_coco else [self.path, journal.journal_path(self.path)]
 
     def _lock(self, file: BinaryIO) -> None:
         with suppress(OSError):  # Some network file systems have no locks.
@@ -55,36 +174,48 @@ class Output:
             except BlockingIOError:
                 raise Error(f"{self.path}: another run is writing to it") from None
 
-    def _prepare(self, file: BinaryIO, fingerprint: bytes) -> Finished:
-        settings, finished = self.settings_path, {}
-        is_empty = os.fstat(file.fileno()).st_size == 0
-        if self.resume and not is_empty:
-            if settings.exists() and settings.read_bytes() != fingerprint:
-                raise Error(
-                    f"{self.path}: cannot resume with another model or other options than "
-                    f"those in {settings}"
-                )
-            finished = resume(file, self.path)
-        elif self.overwrite:
-            file.truncate()
-        elif not is_empty:
+    def _check(self, heading: bytes | None) -> None:
+        if self.overwrite:
+            return
+        if has_content(self.path) and not self.resume:
             advice = "" if self.is_coco else "--resume to continue it, or "
             raise Error(f"{self.path}: already exists; add {advice}--overwrite to replace it")
-        if not self.is_coco:
-            with replacing(settings) as draft:
-                draft.write(fingerprint)
-        return finished
+        beside = journal.journal_path(self.path)
+        if heading is None or not has_content(beside):
+            return
+        earlier = journal.read_heading(beside)
+        if earlier is None:
+            raise Error(
+                f"{beside}: already exists, and is not as hogscan wrote it; move it away, "
+                "or name another --output"
+            )
+        if earlier != heading and has_content(self.path):
+            raise Error(
+                f"{self.path}: cannot resume with another model or other options than "
+                f"those in {beside}"
+            )
 
     @contextmanager
     def open(
-        self, detector: Detector, options: Mapping[str, Any], ids: CocoIds | None
-    ) -> Iterator[tuple[Writer, Finished]]:
-        with os.fdopen(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o666), "r+b") as file:
+        self,
+        detector: Detector,
+        options: Mapping[str, Any],
+        ids: CocoIds | None,
+        sources: Sequence[Source],
+    ) -> Iterator[Results]:
+        kind = Coco(ids) if self.is_coco else Csv(detector.label) if self.is_csv else JsonLines()
+        heading = None if self.is_coco else journal.heading_of(detector, options)
+        is_new = not os.path.lexists(self.path)
+        descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o666)
+        with os.fdopen(descriptor, "r+b", buffering=0) as file:
             self._lock(file)
-            finished = self._prepare(file, _fingerprint(detector, options))
-            if self.is_coco:
-                yield CocoWriter(file, ids), finished
-            elif self.path.suffix.lower() == ".csv":
-                yield CsvWriter(file, detector.label), finished
-            else:
-                yield JsonLinesWriter(file), finished
+            try:
+                self._check(heading)
+                resumption = None
+                if self.resume and has_content(self.path):
+                    resumption = plan_resumption(self.path, sources, is_csv=self.is_csv)
+                yield _ResultsFile(file, self.path, kind, heading, resumption)
+            except Exception:
+                if is_new and not has_content(self.path):
+                    self.path.unlink(missing_ok=True)
+                raise

@@ -1,59 +1,130 @@
-"""What an interrupted run has finished, read from its own results."""
+"""What earlier runs have finished, and whether their results still hold. Nothing is written."""
 
-import csv
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from hogscan._core import Error
-from hogscan.batch.sources import identity
-from hogscan.batch.writers import CSV_COLUMNS
+from hogscan.batch.journal import (
+    Journal,
+    Note,
+    file_note,
+    folder_note,
+    journal_path,
+    read_journal,
+    rows_note,
+)
+from hogscan.batch.rows import Rows, read_rows
+from hogscan.batch.sources import Source, identity
+from hogscan.io.stamps import Stamp
 
 #: The last frame written for each file's `identity`; 0 for a picture.
 Finished = dict[str, int]
-#: A file, its frame, and the offset at which the row ends.
-Row = tuple[str, int, int]
 
-_CSV_HEADER = ",".join(CSV_COLUMNS).encode() + b"\r\n"
+_START_ANEW = "name another --output, or start anew with --overwrite in place of --resume"
 
 
-def _json_rows(file: BinaryIO) -> Iterator[Row]:
-    for line in file:
-        if line.endswith(b"\n"):
-            row = json.loads(line)
-            if "detections" not in row:
-                raise ValueError
-            yield row["file"], int(row.get("frame", 0)), file.tell()
-        elif not b'{"file": '.startswith(line[:9]):
-            raise ValueError
+@dataclass(frozen=True)
+class Resumption:
+    finished: Finished
+    #: The offset at which the finished rows end.
+    end: int
+    #: What the journal lacks about them.
+    notes: list[Note]
 
 
-def _csv_rows(file: BinaryIO) -> Iterator[Row]:
-    """Without the last picture, of whose rows some may be missing."""
-    if not _CSV_HEADER.startswith(file.readline().rstrip()):
-        raise ValueError
-    last = None
-    for cells in csv.reader(line.decode() for line in file if line.endswith(b"\n")):
-        if len(cells) != len(CSV_COLUMNS):
-            if file.read(1):
-                raise ValueError
+def _check_folder(path: Path, names: Iterable[str], journal: Journal) -> None:
+    """Relative names mean other files in another working folder."""
+    relative = [Path(name) for name in names if not Path(name).is_absolute()]
+    if not relative:
+        return
+    _, here, here_from_results = folder_note(path)
+    if journal.folders is not None:
+        folder = journal.folders[0]
+        if folder == here or journal.folders[1] == here_from_results:
             return
-        row = cells[0], int(cells[1] or 0), file.tell()
-        if last and last[:2] != row[:2]:
-            yield last
-        last = row
+    else:
+        # Without a note, only a folder around the results gives grounds for trust.
+        around = path.resolve().parents
+        holders = (one for one in around if any((one / name).exists() for name in relative))
+        folder = str(next(holders, ""))
+        if folder == here or not (folder or any(name.exists() for name in relative)):
+            return
+    if folder:
+        raise Error(
+            f"{path}: cannot resume here, as its file names are relative to {folder}; "
+            f"run the command there, {_START_ANEW}"
+        )
+    raise Error(
+        f"{path}: cannot resume, as nothing says which folder its file names are relative to; "
+        f"move it into that folder, {_START_ANEW}"
+    )
 
 
-def resume(file: BinaryIO, path: Path) -> Finished:
-    """Cuts off what is incomplete, and leaves the file ready for appending."""
-    finished, end = {}, 0
-    read = _csv_rows if path.suffix.lower() == ".csv" else _json_rows
+def _lacks_rows(path: Path, rows: Rows, journal: Journal, inputs: Mapping[str, Path]) -> bool:
+    """Whether the last picture in a CSV file is to be taken out as unfinished."""
+    if rows.last is None:
+        return False
+    if journal.last_count is not None:
+        return rows.last_count < journal.last_count
+    name, frame = rows.last
+    if identity(name) in inputs:
+        return True  # Scanning it again settles the doubt.
+    torn = rows.torn.replace(b'"', b"")
+    starts = [f"{name},{cell},".replace('"', "").encode() for cell in ("", frame)]
+    if torn and any(start.startswith(torn[: len(start)]) for start in starts):
+        raise Error(
+            f"{path}: cannot resume, as the rows of {name} may be cut short; "
+            f"add that file to the inputs, {_START_ANEW}"
+        )
+    return False
+
+
+def _stamp_if_older(file: Path, results: Path) -> Stamp | None:
+    """For rows without a note. A file that nothing has touched since is the one scanned."""
     try:
-        for name, frame, offset in read(file):
-            finished[identity(name)], end = frame, offset
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, csv.Error):
-        raise Error(f"{path}: cannot resume, as these are not results of hogscan detect") from None
-    file.seek(end)
-    file.truncate()
-    return finished
+        status = file.stat()
+        is_older = max(status.st_mtime_ns, status.st_ctime_ns) <= results.stat().st_mtime_ns
+        return Stamp.of(file) if is_older else None
+    except OSError:
+        return None
+
+
+def _check_files(
+    path: Path, names: Iterable[str], journal: Journal, inputs: Mapping[str, Path]
+) -> list[Note]:
+    """Returns notes on the files that had none."""
+    notes, changed = [], []
+    for name in names:
+        file = inputs.get(key := identity(name))
+        if key in journal.stamps:
+            stamp = journal.stamps[key]
+        else:
+            stamp = _stamp_if_older(file or Path(name), path)
+            notes.append(file_note(name, stamp))
+        if file is not None and not (stamp and stamp.fits(file)):
+            changed.append(name)
+    if changed:
+        others = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
+        raise Error(
+            f"{path}: cannot resume, as {changed[0]}{others} changed after being scanned; "
+            f"delete the outdated rows and resume, {_START_ANEW}"
+        )
+    return notes
+
+
+def plan_resumption(path: Path, sources: Sequence[Source], *, is_csv: bool) -> Resumption:
+    rows = read_rows(path, is_csv=is_csv)
+    journal = read_journal(journal_path(path), rows.last)
+    inputs = {identity(source.path): source.path for source in sources if source.path.exists()}
+    _check_folder(path, rows.frames(), journal)
+    if is_csv and _lacks_rows(path, rows, journal, inputs):
+        rows.drop_last()
+    notes = [folder_note(path), *_check_files(path, rows.frames(), journal, inputs)]
+    if is_csv and rows.last is not None:
+        notes.append(rows_note(*rows.last, rows.last_count))
+    finished: Finished = {}
+    for name, frame in rows.frames().items():
+        # A video may have been continued under another spelling of its path.
+        finished[identity(name)] = max(frame, finished.get(identity(name), 0))
+    return Resumption(finished, rows.end, notes)

@@ -23,8 +23,9 @@ from hogscan.batch.sources import Report, Source, identity
 from hogscan.batch.writers import Result
 from hogscan.detector import Detections, Detector
 from hogscan.drawing import draw
-from hogscan.io.files import replacing
 from hogscan.io.images import Pixels, read_image
+from hogscan.io.outputs import Outputs
+from hogscan.io.stamps import Stamp
 from hogscan.io.video import Moment, VideoWriter, count_frames, read_frames, stated_frames
 from hogscan.parallel import ordered_map, thread_pool
 
@@ -37,32 +38,9 @@ class _Task:
     moment: Moment | None = None
     #: A video's frame: as decoded on the way in, and as drawn on the way out.
     pixels: Pixels | None = None
+    stamp: Stamp | None = None
     found: Detections | None = None
     error: Exception | None = None
-
-
-def _save(picture: Image.Image, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        picture.save(file, Image.registered_extensions()[path.suffix.lower()], quality=90)
-
-
-def _scan(detector: Detector, options: Mapping[str, Any], task: _Task) -> _Task:
-    if task.error is not None:
-        return task
-    source, found, drawn = task.source, None, None
-    try:
-        pixels = read_image(source.path) if task.pixels is None else task.pixels
-        found = detector.detect(pixels, **options)
-        if source.drawing and source.is_video:
-            drawn = np.asarray(draw(pixels, found))
-        elif source.drawing:
-            _save(draw(pixels, found), source.drawing)
-    except FAILURES as error:
-        if not isinstance(error, OSError) and str(source.path) not in str(error):
-            error = Error(f"{source.path}: {str(error) or 'out of memory'}")
-        return replace(task, pixels=None, found=found, error=error)
-    return replace(task, pixels=drawn, found=found)
 
 
 @dataclass(frozen=True)
@@ -71,8 +49,38 @@ class Run:
     options: Mapping[str, Any]
     every: int
     finished: Finished
+    #: Whether results carry the stamp of their file, which resuming needs.
+    stamps: bool
+    outputs: Outputs
     report: Report
     bar: "tqdm[NoReturn]"
+
+    def _stamp(self, source: Source) -> Stamp | None:
+        return Stamp.of(source.path) if self.stamps else None
+
+    def _save(self, picture: Image.Image, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with self.outputs.replacing(path) as file:
+            picture.save(file, Image.registered_extensions()[path.suffix.lower()], quality=90)
+
+    def _scan(self, options: Mapping[str, Any], task: _Task) -> _Task:
+        if task.error is not None:
+            return task
+        source, found, drawn = task.source, None, None
+        try:
+            if not source.is_video:
+                task = replace(task, stamp=self._stamp(source))
+            pixels = read_image(source.path) if task.pixels is None else task.pixels
+            found = self.detector.detect(pixels, **options)
+            if source.drawing and source.is_video:
+                drawn = np.asarray(draw(pixels, found))
+            elif source.drawing:
+                self._save(draw(pixels, found), source.drawing)
+        except FAILURES as error:
+            if not isinstance(error, OSError) and str(source.path) not in str(error):
+                error = Error(f"{source.path}: {str(error) or 'out of memory'}")
+            return replace(task, pixels=None, found=found, error=error)
+        return replace(task, pixels=drawn, found=found)
 
     def _expect(self, more: int) -> None:
         """The bar starts with one step for each file."""
@@ -96,8 +104,9 @@ class Run:
         # A drawn video cannot be continued, so it is made again from its start.
         first = 0 if source.drawing else first
         self._expect(max(len(range(first, stated_frames(source.path), self.every)) - 1, 0))
+        stamp = self._stamp(source)
         for moment, pixels in read_frames(source.path, self.every, first, threads):
-            yield _Task(source, moment, pixels)
+            yield _Task(source, moment, pixels, stamp)
 
     def _tasks(self, sources: Sequence[Source], threads: int) -> Iterator[_Task]:
         for source in sources:
@@ -116,7 +125,7 @@ class Run:
                     if task.moment and task.pixels is not None:
                         if video is None:
                             target.parent.mkdir(parents=True, exist_ok=True)
-                            file = closing.enter_context(replacing(target))
+                            file = closing.enter_context(self.outputs.replacing(target))
                             video = VideoWriter(file, target, source.path, self.every, closing)
                         video.add(task.pixels, task.moment)
         except FAILURES as error:
@@ -141,7 +150,7 @@ class Run:
         threads = self.options.get("threads") or default_threads()
         has_video = any(source.is_video for source in sources)
         workers, each = share_threads(threads, threads if has_video else len(sources))
-        work = partial(_scan, self.detector, {**self.options, "threads": each})
+        work = partial(self._scan, {**self.options, "threads": each})
         number = 0
         with thread_pool(workers) as pool:
             done = ordered_map(
@@ -155,4 +164,4 @@ class Run:
                         task.found is not None
                         and (task.moment.frame if task.moment else 0) >= first
                     ):
-                        yield Result(source.path, task.moment, task.found, number)
+                        yield Result(source.path, task.moment, task.found, number, task.stamp)

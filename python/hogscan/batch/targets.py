@@ -1,4 +1,4 @@
-"""Where drawings go, and the check that no input is overwritten."""
+"""Where drawings go."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -40,19 +40,3 @@ def make_drawings_folder(folder: Path, inputs: Iterable[Path], sources: Iterable
     folder.mkdir(parents=True, exist_ok=True)
     if is_among_inputs:
         (folder / DRAWINGS_MARK).touch()
-
-
-def _inode(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
-
-
-def refuse_overwriting(inputs: Iterable[Path], targets: Iterable[Path]) -> None:
-    """Compares files and not names, which sees through links."""
-    existing = {inode: target for target in targets if (inode := _inode(target))}
-    for path in inputs if existing else ():
-        if (inode := _inode(path)) and inode in existing:
-            raise Error(f"{existing[inode]}: writing there would overwrite the input {path}")

@@ -1,22 +1,21 @@
-"""Results as JSON Lines, CSV or COCO. Each picture is one write, so that lines stay whole."""
+"""Results as JSON Lines, CSV or COCO, a picture or frame at a time."""
 
 import csv
 import io
 import json
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, Protocol
 
 from hogscan.batch.coco_ids import CocoIds
 from hogscan.detector import Detections
+from hogscan.io.stamps import Stamp
 from hogscan.io.video import Moment
 
 CSV_COLUMNS = ["file", "frame", "time", "label", "x0", "y0", "x1", "y1", "score"]
 # A spreadsheet runs a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_COCO_END = b"\n]\n"
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ class Result:
     found: Detections
     #: Its place among all pictures and frames of the run, from 1.
     number: int
+    #: The file as it was before it was read, where the run keeps track of that.
+    stamp: Stamp | None
 
     def when(self) -> dict[str, Any]:
         if self.moment is None:
@@ -39,59 +40,53 @@ class Result:
             yield [round(edge, 2) for edge in box.tolist()], round(score, 4)
 
 
-class Writer(Protocol):
-    def write(self, result: Result) -> None: ...
+class Format(Protocol):
+    #: What a file holds before its first result and after its last.
+    opening: bytes
+    closing: bytes
+
+    def encode(self, result: Result) -> bytes: ...
 
 
-def _put(file: BinaryIO, data: bytes) -> None:
-    file.write(data)
-    file.flush()
+class JsonLines:
+    opening = closing = b""
 
-
-class JsonLinesWriter:
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-
-    def write(self, result: Result) -> None:
+    def encode(self, result: Result) -> bytes:
         rows = [{"box": box, "score": score} for box, score in result.rounded()]
         line = json.dumps({"file": str(result.path), **result.when(), "detections": rows})
-        _put(self._file, line.encode() + b"\n")
+        return line.encode() + b"\n"
 
 
 def _as_text(cell: str, guard: str) -> str:
     return guard + cell if cell.startswith(_FORMULA_STARTS) or cell[:1].isspace() else cell
 
 
-class CsvWriter:
-    def __init__(self, file: BinaryIO, label: str) -> None:
-        self._file = file
+class Csv:
+    opening = ",".join(CSV_COLUMNS).encode() + b"\r\n"
+    closing = b""
+
+    def __init__(self, label: str) -> None:
         self._label = _as_text(label, "'")
-        if file.tell() == 0:
-            self._put_rows([CSV_COLUMNS])
 
-    def _put_rows(self, rows: Iterable[Iterable[object]]) -> None:
-        text = io.StringIO()
-        csv.writer(text).writerows(rows)
-        _put(self._file, text.getvalue().encode(errors="backslashreplace"))
-
-    def write(self, result: Result) -> None:
+    def encode(self, result: Result) -> bytes:
         # Unlike an apostrophe, "./" leaves a path that still opens.
         when = result.when()
         place = [_as_text(str(result.path), "./"), when.get("frame", ""), when.get("time", "")]
         rows = [[*place, self._label, *box, score] for box, score in result.rounded()]
-        self._put_rows(rows or [place + [""] * (len(CSV_COLUMNS) - len(place))])
+        text = io.StringIO()
+        csv.writer(text).writerows(rows or [place + [""] * (len(CSV_COLUMNS) - len(place))])
+        return text.getvalue().encode(errors="backslashreplace")
 
 
-class CocoWriter:
-    """Each write replaces the closing bracket, so that the file is always valid JSON."""
+class Coco:
+    opening = b"["
+    closing = b"\n]\n"
 
-    def __init__(self, file: BinaryIO, ids: CocoIds | None) -> None:
-        self._file = file
+    def __init__(self, ids: CocoIds | None) -> None:
         self._ids = ids
         self._separator = "\n"
-        _put(file, b"[" + _COCO_END)
 
-    def write(self, result: Result) -> None:
+    def encode(self, result: Result) -> bytes:
         shared = {
             "image_id": self._ids.image(result.path) if self._ids else result.number,
             "category_id": self._ids.category if self._ids else 1,
@@ -103,5 +98,4 @@ class CocoWriter:
             box = [x0, y0, round(x1 - x0, 2), round(y1 - y0, 2)]
             text += self._separator + json.dumps(shared | {"bbox": box, "score": score})
             self._separator = ",\n"
-        self._file.seek(-len(_COCO_END), os.SEEK_END)
-        _put(self._file, text.encode() + _COCO_END)
+        return text.encode()

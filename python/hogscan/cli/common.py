@@ -30,6 +30,10 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
 
 BOX = Numbers("x0,y0,x1,y1", 4)
 
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Also replace files that hogscan did not write; never inputs."
+)
+
 _SCAN_OPTIONS = [
     click.option("--threshold", type=float, help="The lowest score to report."),
     click.option("--min-size", type=float, help="The smallest object's height in pixels."),

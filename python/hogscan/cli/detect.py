@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,13 @@ from hogscan.batch import sources as files
 from hogscan.batch import targets
 from hogscan.batch.many import check_options
 from hogscan.cli.common import PATH, message_of, scan_options
+from hogscan.cli.inputs import model_file
+from hogscan.io.outputs import Outputs, refuse_inputs
 
 if TYPE_CHECKING:
     from hogscan.batch.coco_ids import CocoIds
+
+_ADVICE_WHEN_RESUMING = "move it away, or name another --draw folder"
 
 
 class _Failures:
@@ -26,6 +31,14 @@ class _Failures:
     def __call__(self, error: Exception) -> None:
         self.count += 1
         tqdm.write(f"Error: {message_of(error)}", sys.stderr)
+
+
+def _is_labelled(path: Path, ids: "CocoIds") -> bool:
+    try:
+        ids.image(path)
+    except hogscan.Error:
+        return False
+    return True
 
 
 def _labelled(sources: list[files.Source], ids: "CocoIds", report: _Failures) -> list[files.Source]:
@@ -48,7 +61,9 @@ def _labelled(sources: list[files.Source], ids: "CocoIds", report: _Failures) ->
 @click.option("--draw", type=PATH, help="A folder for the pictures and videos with their boxes.")
 @click.option("--every", type=click.IntRange(1), default=1, help="Scan each Nth frame of a video.")
 @click.option("--resume", is_flag=True, help="Continue the run that wrote --output.")
-@click.option("--overwrite", is_flag=True, help="Replace --output if it exists.")
+@click.option(
+    "--overwrite", is_flag=True, help="Replace --output, and files that are in the way of --draw."
+)
 @click.option("--ids", "labels", type=PATH, help="COCO labels whose ids the COCO results take.")
 @scan_options
 def detect(
@@ -68,9 +83,8 @@ def detect(
     A bad file is reported, the rest go on, and the exit status is 1.
     """
     from hogscan.batch.coco_ids import CocoIds
-    from hogscan.batch.output import Output
+    from hogscan.batch.output import Output, Printed, Results
     from hogscan.batch.run import Run
-    from hogscan.batch.writers import JsonLinesWriter, Writer
 
     if resume and (overwrite or output is None):
         raise click.UsageError("--resume needs --output, and does not go with --overwrite")
@@ -85,28 +99,38 @@ def detect(
     sources, skipped = files.find_sources(inputs, failures)
     if draw is not None:
         sources = targets.with_drawings(sources, inputs, draw)
-    targets.refuse_overwriting(
-        filter(None, [Path(model), labels, *(source.path for source in sources)]),
-        filter(None, [output, *(source.drawing for source in sources)]),
+    drawings = [source.drawing for source in sources if source.drawing]
+    refuse_inputs(
+        [*(target.paths if target else []), *drawings],
+        chain(
+            filter(None, [model_file(model), labels]),
+            (source.path for source in sources),
+            (drawing for drawing in drawings if ids and _is_labelled(drawing, ids)),
+        ),
     )
     if draw is not None:
         targets.make_drawings_folder(draw, inputs, sources)
     if ids is not None:
         sources = _labelled(sources, ids, failures)
     if not any(source.path.exists() for source in sources):
-        target = None  # A mistyped input must not cost the old results.
+        target = None  # A mistyped input leaves no empty results behind.
 
     with ExitStack() as stack:
-        writer: Writer = JsonLinesWriter(sys.stdout.buffer)
-        finished: dict[str, int] = {}
+        results: Results = Printed()
         if target is not None:
-            opened = target.open(detector, options | {"every": every}, ids)
-            writer, finished = stack.enter_context(opened)
+            opened = target.open(detector, options | {"every": every}, ids, sources)
+            results = stack.enter_context(opened)
+        outputs = Outputs(False, _ADVICE_WHEN_RESUMING) if resume else Outputs(overwrite)
+        unfinished = (one for one in sources if files.identity(one.path) not in results.finished)
+        outputs.check(source.drawing for source in unfinished if source.drawing)
+        results.begin()
         # Results that go to the terminal show the progress themselves.
         hidden = True if target is None and sys.stdout.isatty() else None
         bar = stack.enter_context(tqdm(total=len(sources), unit="image", disable=hidden))
-        for result in Run(detector, options, every, finished, failures, bar).results(sources):
-            writer.write(result)
+        stamps = target is not None and not target.is_coco
+        run = Run(detector, options, every, results.finished, stamps, outputs, failures, bar)
+        for result in run.results(sources):
+            results.write(result)
     if skipped:
         click.echo(f"Skipped {len(skipped)} file(s) that are not pictures or videos.", err=True)
     if failures.count:

@@ -1,13 +1,16 @@
 """`hogscan evaluate`."""
 
 import json
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
 import hogscan
-from hogscan.cli.common import PATH, scan_options
+from hogscan.cli.common import PATH, overwrite_option, scan_options
+from hogscan.cli.inputs import label_inputs, model_file
+from hogscan.io.outputs import Outputs
 
 _TEXT = """\
 pictures               {images}
@@ -27,8 +30,11 @@ at threshold {threshold:.3g}:
 @click.option("--label", help="The class to score, if LABELS has several.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option("--report", type=PATH, help="A folder for curves and sheets of the mistakes.")
+@overwrite_option
 @scan_options
-def evaluate(model: str, labels: Path, as_json: bool, report: Path | None, **options: Any) -> None:
+def evaluate(
+    model: str, labels: Path, as_json: bool, report: Path | None, overwrite: bool, **options: Any
+) -> None:
     """Score a model against labelled pictures.
 
     LABELS is COCO JSON, a VOC or YOLO folder, a data.yaml, imglab XML, CSV or a list of boxes.
@@ -38,10 +44,12 @@ def evaluate(model: str, labels: Path, as_json: bool, report: Path | None, **opt
 
     detector = hogscan.load(model)
     if report is not None:
-        prepare_report(report)
+        outputs = Outputs(overwrite)
+        labelled = label_inputs(labels, options["label"], "val", outputs)
+        prepare_report(report, chain([model_file(model)], labelled), outputs)
     evaluation = hogscan.evaluate(detector, labels, **options)
     figures = evaluation.summary()
     click.echo(json.dumps(figures) if as_json else _TEXT.format_map(figures))
     if report is not None:
-        write_report(evaluation, report)
+        write_report(evaluation, report, overwrite=overwrite)
         click.echo(f"Saved the report in {click.format_filename(report)}", err=True)

@@ -1,18 +1,21 @@
 """`hogscan train`."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 
 import hogscan
-from hogscan.cli.common import BOX, PATH, Numbers
+from hogscan.cli.common import BOX, PATH, Numbers, overwrite_option
+from hogscan.cli.inputs import LABEL_SUFFIXES, label_inputs
 from hogscan.cli.summary import describe
 from hogscan.descriptors import Descriptor
-from hogscan.io.files import check_writable
-from hogscan.io.images import IMAGE_SUFFIXES
+from hogscan.io.files import check_writable, is_stream
+from hogscan.io.images import IMAGE_SUFFIXES, files_under
+from hogscan.io.outputs import Outputs
 
-_INPUT_SUFFIXES = IMAGE_SUFFIXES | {".csv", ".json", ".tsv", ".txt", ".xml", ".yaml", ".yml"}
+_INPUT_SUFFIXES = IMAGE_SUFFIXES | LABEL_SUFFIXES
 
 
 def _descriptor(name: str, cell: int | None) -> Descriptor | None:
@@ -26,17 +29,37 @@ def _descriptor(name: str, cell: int | None) -> Descriptor | None:
     )
 
 
-def _check_output(output: Path, labels: Path | None) -> None:
+def _is_model(path: Path) -> bool:
+    """A model file has a checksum, so it vouches for itself."""
+    try:
+        hogscan.load(path)
+    except (hogscan.Error, OSError):
+        return False
+    return True
+
+
+def _inputs(options: Mapping[str, Any], outputs: Outputs) -> Iterator[Path]:
+    for source in filter(None, [options["crops"], options["negatives"]]):
+        yield from files_under(source) if source.is_dir() else [source]
+    if options["labels"] is not None:
+        yield from label_inputs(options["labels"], options["label"], "train", outputs)
+
+
+def _check_output(output: Path, overwrite: bool, options: Mapping[str, Any]) -> None:
     check_writable(output)
-    if output.exists() and (
-        output.suffix.lower() in _INPUT_SUFFIXES or (labels and output.samefile(labels))
-    ):
+    if is_stream(output) or not output.exists():
+        return
+    if {output.suffix.lower(), output.resolve().suffix.lower()} & _INPUT_SUFFIXES:
         raise hogscan.Error(f"{output}: the model would overwrite labels or a picture")
+    if not _is_model(output):
+        outputs = Outputs(overwrite)
+        outputs.check([output], _inputs(options, outputs))
 
 
 @click.command()
 @click.argument("labels", type=PATH, required=False)
 @click.option("--output", "-o", type=PATH, required=True, help="The model file to write.")
+@overwrite_option
 @click.option("--crops", type=PATH, help="A folder of cut-out examples, in place of LABELS.")
 @click.option("--negatives", type=PATH, help="A folder of pictures without the object.")
 @click.option("--label", help="The class to learn, or a name for the crops.")
@@ -66,17 +89,18 @@ def _check_output(output: Path, labels: Path | None) -> None:
 @click.option("--threshold", type=float, help="The model's default threshold.")
 @click.option("--seed", type=int, help="The same seed gives the same model.")
 @click.option("--threads", type=int, help="By default, all that this process may use.")
-def train(output: Path, descriptor: str, **options: Any) -> None:
+def train(output: Path, overwrite: bool, descriptor: str, **options: Any) -> None:
     """Train a detector. Whatever is not given is chosen from the data.
 
     LABELS is COCO JSON, a VOC or YOLO folder, data.yaml, imglab XML, CSV or a plain list.
     """
-    _check_output(output, options["labels"])
+    _check_output(output, overwrite, options)
     if chosen := _descriptor(descriptor, options["cell"]):
         options |= {"descriptor": chosen, "cell": None}
     detector = hogscan.train(
         **{name: value for name, value in options.items() if value is not None}
     )
+    _check_output(output, overwrite, options)  # A file may have appeared meanwhile.
     detector.save(output)
     click.echo(describe(detector))
     click.echo(f"Saved {output}")

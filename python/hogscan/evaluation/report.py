@@ -1,6 +1,8 @@
 """An evaluation as a folder of curves and contact sheets."""
 
 import json
+import os
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,7 +12,8 @@ import numpy as np
 from hogscan._core import Error
 from hogscan.evaluation.results import Evaluation, Mistake
 from hogscan.evaluation.sheets import contact_sheet
-from hogscan.io.files import PathLike, check_writable, replacing
+from hogscan.io.files import PathLike, check_writable
+from hogscan.io.outputs import Outputs
 
 _FILES = _CURVES, _FALSE, _MISSES, _FIGURES = (
     "curves.png",
@@ -21,13 +24,15 @@ _FILES = _CURVES, _FALSE, _MISSES, _FIGURES = (
 _PER_SHEET = 48
 
 
-def prepare_report(folder: PathLike) -> None:
+def prepare_report(folder: PathLike, inputs: Iterable[Path], outputs: Outputs) -> None:
     """Makes the folder, and raises what `write_report` would, before any long work is spent."""
     if find_spec("matplotlib") is None:
         raise Error("a report needs Matplotlib; install it, or hogscan with its [plot] extra")
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for name in _FILES:
-        check_writable(Path(folder, name))
+    paths = [Path(folder, name) for name in _FILES]
+    outputs.check(paths, inputs)
+    for path in paths:
+        check_writable(path)
 
 
 def _plot_curves(evaluation: Evaluation, file: BinaryIO) -> None:
@@ -70,10 +75,16 @@ def _record(mistake: Mistake, evaluation: Evaluation) -> dict[str, Any]:
     }
 
 
-def write_report(evaluation: Evaluation, folder: PathLike) -> None:
-    """Writes curves.png, false_positives.png, misses.png and report.json."""
-    prepare_report(folder)
-    with replacing(Path(folder, _CURVES)) as file:
+def write_report(evaluation: Evaluation, folder: PathLike, *, overwrite: bool = False) -> None:
+    """Writes curves.png, false_positives.png, misses.png and report.json.
+
+    An earlier report is replaced; other files of these names only with `overwrite`.
+    """
+    outputs = Outputs(overwrite, "pass overwrite=True to replace it, or name another folder")
+    images = (own.scene.image for own in evaluation.matched)
+    pictures = (Path(image) for image in images if isinstance(image, str | os.PathLike))
+    prepare_report(folder, pictures, outputs)
+    with outputs.replacing(Path(folder, _CURVES)) as file:
         _plot_curves(evaluation, file)
     false, misses = evaluation.strongest_false_positives(_PER_SHEET), evaluation.misses()
     titles = {
@@ -86,11 +97,11 @@ def write_report(evaluation: Evaluation, folder: PathLike) -> None:
         sheet = contact_sheet(
             titles[name], mistakes, evaluation.matched, are_misses=name == _MISSES
         )
-        with replacing(Path(folder, name)) as file:
+        with outputs.replacing(Path(folder, name)) as file:
             sheet.save(file, "PNG")
     figures = evaluation.summary() | {
         "strongest_false_positives": [_record(mistake, evaluation) for mistake in false],
         "misses": [_record(mistake, evaluation) for mistake in misses],
     }
-    with replacing(Path(folder, _FIGURES)) as file:
+    with outputs.replacing(Path(folder, _FIGURES)) as file:
         file.write(json.dumps(figures, indent=1).encode())

@@ -1,0 +1,36 @@
+"""The files behind a command's arguments, which no output may replace."""
+
+import logging
+import os
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+
+from hogscan.io.outputs import Outputs
+
+LABEL_SUFFIXES = frozenset(
+    {".csv", ".data", ".json", ".names", ".tsv", ".txt", ".xml", ".yaml", ".yml"}
+)
+
+
+def model_file(model: str) -> Path:
+    built_in = {path.stem: path for path in Path(str(files("hogscan"))).glob("models/*.hogscan")}
+    return built_in.get(model, Path(model))
+
+
+def label_inputs(labels: Path, label: str | None, split: str, outputs: Outputs) -> Iterator[Path]:
+    """The label files, and the pictures that they name."""
+    from hogscan.labels import read_labels
+
+    yield labels
+    for parent, _, names in os.walk(labels):
+        for path in (Path(parent, name) for name in names):
+            # An earlier report may lie among the labels.
+            if path.suffix.lower() in LABEL_SUFFIXES and not outputs.wrote(path):
+                yield path
+    logging.disable(logging.WARNING)  # The command's own reading gives the warnings.
+    try:
+        scenes = read_labels(labels, label, split).scenes
+    finally:
+        logging.disable(logging.NOTSET)
+    yield from (Path(scene.image) for scene in scenes if isinstance(scene.image, str | os.PathLike))
