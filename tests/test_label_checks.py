@@ -4,22 +4,15 @@ import json
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import hogscan
 from hogscan.labels import read_labels, scenes_from
-from hogscan.labels.picture_sizes import upright_size
-from label_files import coco_document, picture, write
+from hogscan.labels.picture_sizes import read_header
+from label_files import PICTURES, SIGNS, WRITERS, coco_document, exif_of, found, picture, write
 
 
 def listing(folder, *names):
     return write(folder / "labels.csv", "".join(f"{name},1,1,9,9\n" for name in names))
-
-
-def turned():
-    exif = Image.Exif()
-    exif[274] = 6
-    return exif
 
 
 def test_moved_pictures_are_found_by_the_end_of_their_path(tmp_path):
@@ -33,6 +26,57 @@ def test_a_namesake_is_never_guessed(tmp_path):
         picture(tmp_path / name)
     with pytest.raises(hogscan.Error, match=r"(?s)csv:1: '1.jpg' could be.*csv:2: there is no"):
         read_labels(listing(tmp_path, "1.jpg", "night/2.jpg"))
+
+
+def _lay_out(folder, names):
+    return [picture(folder / name, (20, 20)) for name in names.split()]
+
+
+@pytest.mark.parametrize(
+    ("file", "present", "missing"),
+    [
+        ("labels.csv", "a/1.jpg a/2.jpg a/3.jpg b/4.jpg", 1),
+        ("labels.csv", "1.jpg 2.jpg 3.jpg old/4.jpg", 1),
+        ("train.csv", "train/1.jpg test/2.jpg test/3.jpg test/4.jpg", 3),
+        ("labels.csv", "a/1.jpg a/2.jpg a/3.jpg b/4.jpg b/5.jpg b/x.jpg b/y.jpg b/z.jpg", 2),
+    ],
+)
+def test_a_missing_picture_is_not_taken_from_another_folder(tmp_path, file, present, missing):
+    names = [path.name for path in _lay_out(tmp_path, present) if path.stem.isdigit()]
+    source = listing(tmp_path, *names).rename(tmp_path / file)
+    with pytest.raises(hogscan.Error, match=rf"(?s)^{missing} of .*no image '4.jpg' in .*others"):
+        read_labels(source)
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_no_format_takes_a_namesake(tmp_path, writer):
+    for name in PICTURES:
+        picture(tmp_path / ("images/old" if name == "café b.png" else "images") / name)
+    with pytest.raises(hogscan.Error, match=r"caf.* b"):
+        read_labels(writer(tmp_path), "sign")
+
+
+@pytest.mark.parametrize(
+    "present", ["a/1.jpg b/2.jpg c/3.jpg", "a/1.jpg a/2.jpg a/3.jpg b/4.jpg b/5.jpg"]
+)
+def test_pictures_may_be_spread_over_folders(tmp_path, present):
+    paths = _lay_out(tmp_path, present)
+    scenes = read_labels(listing(tmp_path, *(path.name for path in paths))).scenes
+    assert [scene.image for scene in scenes] == paths
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_exact_twins_count_once(tmp_path, writer, monkeypatch):
+    for name, own in PICTURES.items():
+        picture(tmp_path / "images" / name)
+        monkeypatch.setitem(PICTURES, name, own * 2)
+    assert found(writer(tmp_path), "sign") == SIGNS
+
+
+def test_only_exact_twins_are_dropped():
+    boxes = [[1, 1, 9, 9], [1, 1, 9, 9.01], [1, 1, 9, 9]]
+    [scene] = scenes_from([np.zeros((20, 20), np.uint8)], [boxes])
+    assert scene.boxes.tolist() == boxes[:2]
 
 
 def test_cocos_own_layout(tmp_path):
@@ -52,7 +96,7 @@ def test_two_spellings_of_one_picture_are_put_together(tmp_path, caplog):
 def test_all_unusable_pictures_are_reported_at_once(tmp_path):
     picture(tmp_path / "images/good.jpg")
     picture(tmp_path / "images/small.jpg", (100, 50))
-    picture(tmp_path / "images/turned.jpg", exif=turned())
+    picture(tmp_path / "images/turned.jpg", exif=exif_of(6))
     write(tmp_path / "images/text.jpg", "not a picture")
     names = ["good.jpg", "small.jpg", "turned.jpg", "text.jpg", "lost.jpg"]
     text = json.dumps(coco_document({name: [] for name in names}))
@@ -68,9 +112,9 @@ def test_all_unusable_pictures_are_reported_at_once(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp"])
 def test_the_header_gives_the_upright_size(tmp_path, suffix):
-    path = picture(tmp_path / f"a.{suffix}", exif=turned())
-    assert upright_size(path) == hogscan.read_image(path).shape[1::-1] == (100, 200)
-    assert upright_size(picture(path)) == (200, 100)
+    path = picture(tmp_path / f"a.{suffix}", exif=exif_of(6))
+    assert read_header(path).upright == hogscan.read_image(path).shape[1::-1] == (100, 200)
+    assert read_header(picture(path)).upright == (200, 100)
 
 
 def test_odd_boxes_are_named_and_ignored(caplog):
@@ -88,7 +132,8 @@ def test_odd_boxes_are_named_and_ignored(caplog):
 def test_class_names_that_look_alike(tmp_path, caplog):
     picture(tmp_path / "a.jpg")
     names = ["café sign", "cafe\u0301\xa0sign", "Café sign"]
-    source = write(tmp_path / "a.csv", "".join(f"a.jpg,1,1,9,9,{name}\n" for name in names))
+    rows = (f"a.jpg,{x},1,9,9,{name}\n" for x, name in enumerate(names))
+    source = write(tmp_path / "a.csv", "".join(rows))
     assert len(read_labels(source, "café sign").scenes[0].boxes) == 2
     assert "'Café sign' is not 'café sign'" in caplog.text
 

@@ -123,7 +123,8 @@ FAULTS = {
     "twice.csv": ("file,x1,y1,x2,y2,x2\n", ":1: there are two columns called x2"),
     "other.csv": ("file,a,b,c,d\nempty.jpg,1,2,30,50", ":1: expected a header"),
     "short.txt": ("empty.jpg 1 2 30 50\nempty.jpg 1 2 30", ":2: expected `name x1 y1 x2 y2`"),
-    "counted.txt": ("empty.jpg 2 1 2 30 50 5 5 9 9", ":1: expected `name"),
+    "counted.txt": ("empty.jpg 3 1 2 30 50 5 5 9 9", ":1: expected `name"),
+    "pos.txt": ("a.jpg 2 1 2 30 50 5 5 9 9\nb.jpg 2 1 2 30 50", ":2: expected a count"),
     "nan.txt": ("empty.jpg 1 2 nan 50", ":1: x2 must be a number"),
     "cut.json": ('{\n"images": [', ":2: not valid JSON"),
     "deep.json": ("[" * 100_000, ": not valid JSON"),
@@ -139,6 +140,7 @@ FAULTS = {
     ),
     "bomb.yaml": (f"a0: &a0 {{k: v}}\n{ALIASES}train: images\nnames: *a12", ": names must be"),
     "deep.yaml": ("- " * 10_000, ": not valid YAML"),
+    "page.xml": ("<html/>", ": expected <annotation>"),
     "labels.docx": ("", ": not labels in a known format"),
 }
 
@@ -154,7 +156,7 @@ def test_a_fault_is_named_with_its_place(folder, name):
     ("line", "message"),
     [
         ("1 50 50 20 20", "fractions"),
-        ("1 .5 .5 .2 .2 .9", "expected a class and"),
+        ("1 .5 .5 .2", "expected a class and"),
         ("2 .5 .5 .2 .2", "no class number 2"),
     ],
 )

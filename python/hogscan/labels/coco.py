@@ -1,76 +1,101 @@
 """COCO JSON: `bbox` is x, y, width, height from the top-left corner of the picture."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from hogscan._core import Error
-from hogscan.labels.documents import read_json
-from hogscan.labels.entries import Entry, Mark, flag, number, stated_size
+from hogscan.boxes import Box
+from hogscan.labels.documents import LabelFile, Record, records, text_at
+from hogscan.labels.entries import Entry, Mark, NotFound, Units, flag, number, stated_size
 from hogscan.labels.locating import Locator
-
-Record = dict[str, Any]
-
-
-def _records(document: Record, key: str, path: Path) -> Iterator[tuple[str, Record]]:
-    records = document.get(key) or []
-    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
-        raise Error(f"{path}: {key} must be a list of objects")
-    return ((f"{path}: {key}[{index}]", record) for index, record in enumerate(records))
+from hogscan.labels.shapes import bounds, points_in, scaled, turned
+from hogscan.labels.uploads import Uploads
 
 
-def _text(record: Record, key: str, where: str) -> str:
-    """Exporters write ids as 7, 7.0 or "7"."""
-    value = record.get(key)
-    if not isinstance(value, str | int | float):
-        raise Error(f"{where}: {key} is missing, or is neither text nor a number")
-    return value.strip() if isinstance(value, str) else str(value).removesuffix(".0")
-
-
-def _by_id(document: Record, key: str, path: Path) -> dict[str, tuple[str, Record]]:
+def _by_id(file: LabelFile, key: str) -> dict[str, tuple[str, Record]]:
     found: dict[str, tuple[str, Record]] = {}
-    for where, record in _records(document, key, path):
-        if (identity := _text(record, "id", where)) in found:
+    for where, record in records(file.json.get(key), f"{file.path}: {key}"):
+        if (identity := text_at(record, "id", where)) in found:
             raise Error(f"{where}: the id {identity!r} is used twice")
         found[identity] = where, record
     return found
 
 
-def _mark(record: Record, classes: dict[str, str], where: str) -> Mark:
-    box = record.get("bbox")
+def _contributor(document: Record) -> str:
+    info = document.get("info")
+    return str(info.get("contributor")) if isinstance(info, dict) else ""
+
+
+def _cvat_attributes(record: Record) -> Record:
+    attributes = record.get("attributes")
+    return attributes if isinstance(attributes, dict) else {}
+
+
+def _box(record: Record, where: str) -> Box:
+    box, outlines = record.get("bbox"), record.get("segmentation")
+    if not box and isinstance(outlines, list) and outlines:
+        values = [value for one in outlines for value in (one if isinstance(one, list) else [one])]
+        return bounds(points_in([values[i : i + 2] for i in range(0, len(values), 2)], where))
     if not isinstance(box, list) or len(box) != 4:
         raise Error(f"{where}: bbox must be [x, y, width, height]")
     x, y, width, height = (number(value, "bbox", where) for value in box)
-    label = _text(record, "category_id", where) if classes or "category_id" in record else ""
+    # CVAT gives a turned box as it was before turning; an outline's bbox is already its bounds.
+    rotation = 0 if outlines else _cvat_attributes(record).get("rotation") or 0
+    return turned((x, y, x + width, y + height), number(rotation, "rotation", where))
+
+
+def _is_crowd(record: Record, where: str) -> bool:
+    attributes = _cvat_attributes(record)
+    # CVAT sets iscrowd on every mask, to say that it is run-length coded.
+    if isinstance(record.get("segmentation"), dict) and "occluded" in attributes:
+        return any(flag(attributes.get(key), key, where) for key in ("is_crowd", "iscrowd"))
+    return flag(record.get("iscrowd"), "iscrowd", where)
+
+
+def _mark(record: Record, classes: dict[str, str], where: str) -> Mark:
+    box = _box(record, where)
+    label = text_at(record, "category_id", where) if classes or "category_id" in record else ""
     if classes and label not in classes:
         raise Error(f"{where}: no category has the id {label!r}")
-    ignored = any(flag(record.get(key), key, where) for key in ("iscrowd", "ignore"))
-    return Mark(where, (x, y, x + width, y + height), classes.get(label, label), ignored)
+    ignored = _is_crowd(record, where) or flag(record.get("ignore"), "ignore", where)
+    return Mark(where, box, classes.get(label, label), ignored)
 
 
-def recognises(source: Path) -> bool:
-    return source.suffix.lower() == ".json" and not source.is_dir()
+def _is_from_label_studio(document: Record) -> bool:
+    return _contributor(document).startswith("Label Studio")
 
 
-def read(source: Path, split: str) -> list[Entry]:
-    document = read_json(source)
-    if not isinstance(document, dict) or not {"images", "annotations"} <= document.keys():
-        raise Error(f'{source}: COCO labels are an object with "images" and "annotations"')
+def picture_finder(document: Record, locator: Locator) -> Callable[[str], Path | NotFound]:
+    return Uploads(locator).find if _is_from_label_studio(document) else locator.find
+
+
+def recognises(file: LabelFile) -> bool:
+    return isinstance(file.json, dict) and {"images", "annotations"} <= file.json.keys()
+
+
+def read(file: LabelFile, locator: Locator) -> list[Entry]:
     classes = {
-        identity: _text(record, "name", where)
-        for identity, (where, record) in _by_id(document, "categories", source).items()
+        identity: text_at(record, "name", where)
+        for identity, (where, record) in _by_id(file, "categories").items()
     }
-    locator = Locator.beside(source)
+    find = picture_finder(file.json, locator)
     entries = {
         identity: Entry(
             where,
-            locator.find(_text(record, "file_name", where)),
+            find(text_at(record, "file_name", where)),
             size=stated_size(record.get("width"), record.get("height"), where),
+            size_may_be_stored=_is_from_label_studio(file.json),
         )
-        for identity, (where, record) in _by_id(document, "images", source).items()
+        for identity, (where, record) in _by_id(file, "images").items()
     }
-    for where, record in _records(document, "annotations", source):
-        if (image := _text(record, "image_id", where)) not in entries:
+    # Label Studio's plain export scales polygons, unlike boxes, by the size that it states.
+    scales_polygons = _contributor(file.json) == "Label Studio"
+    for where, record in records(file.json["annotations"], f"{file.path}: annotations"):
+        if (image := text_at(record, "image_id", where)) not in entries:
             raise Error(f"{where}: no image has the id {image!r}")
-        entries[image].marks.append(_mark(record, classes, where))
+        mark, (width, height) = _mark(record, classes, where), entries[image].size
+        if scales_polygons and record.get("segmentation") and width and height:
+            mark = replace(mark, box=scaled(mark.box, 1 / width, 1 / height), units=Units.FRACTIONS)
+        entries[image].marks.append(mark)
     return list(entries.values())

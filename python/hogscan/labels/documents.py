@@ -1,7 +1,11 @@
-"""Label files as text, JSON, XML and YAML, within limits. Errors name the file and line."""
+"""Label files as text, CSV, JSON, XML and YAML, within limits. Errors name the file and line."""
 
+import csv
+import io
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -11,6 +15,11 @@ import yaml
 
 from hogscan._core import Error
 
+Record = dict[str, Any]
+Row = tuple[str, list[str]]
+
+DELIMITERS = ",;\t|"
+ROWS_ABOVE_HEADER = 20
 MOST_BYTES = 200_000_000
 # A data.yaml holds a few paths and names, and YAML is slow to parse.
 MOST_YAML_BYTES = 1_000_000
@@ -39,6 +48,17 @@ def read_lines(path: Path) -> Iterator[tuple[str, str]]:
     for index, line in enumerate(read_text(path).splitlines(), 1):
         if line.split(maxsplit=1)[:1] not in ([], ["#"]):
             yield f"{path}:{index}", line.strip()
+
+
+def csv_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and not cells[0].startswith("# "):
+                yield f"{path}:{reader.line_num}", cells
+    except csv.Error as error:
+        raise Error(f"{path}:{reader.line_num}: not valid CSV: {error}") from None
 
 
 def read_json(path: Path) -> Any:
@@ -94,3 +114,58 @@ def place_of(element: Element) -> str:
 
 def text_of(element: Element, child: str) -> str:
     return (element.findtext(child) or "").strip()
+
+
+def records(value: object, where: str) -> list[tuple[str, Record]]:
+    """The place and content of each object in the JSON list at `where`, which may be null."""
+    items = value or []
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise Error(f"{where} must be a list of objects")
+    return [(f"{where}[{index}]", item) for index, item in enumerate(items)]
+
+
+def any_record_has(value: object, *keys: str) -> bool:
+    """Whether `value` is a list in which some object has one of these keys."""
+    items = value if isinstance(value, list) else []
+    return any(isinstance(item, dict) and key in item for item in items for key in keys)
+
+
+def object_at(record: Record, key: str, where: str) -> Record:
+    value = record.get(key) or {}
+    if not isinstance(value, dict):
+        raise Error(f"{where}: {key} must be an object")
+    return value
+
+
+def text_at(record: Record, key: str, where: str, default: str | None = None) -> str:
+    """Exporters write ids and names as 7, 7.0 or "7"."""
+    value = default if record.get(key) is None else record[key]
+    if not isinstance(value, str | int | float):
+        raise Error(f"{where}: {key} is missing, or is neither text nor a number")
+    return value.strip() if isinstance(value, str) else str(value).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    """Parsed once, however many formats look at it. `split` is the part wanted, or None for all."""
+
+    path: Path
+    split: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @cached_property
+    def json(self) -> Any:
+        """None for other kinds of file."""
+        return read_json(self.path) if self.suffix == ".json" else None
+
+    @cached_property
+    def xml(self) -> Element:
+        """A nameless element for other kinds of file."""
+        return read_xml(self.path) if self.suffix == ".xml" else Element("")
+
+    @cached_property
+    def text(self) -> str:
+        return read_text(self.path)

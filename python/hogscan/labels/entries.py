@@ -4,6 +4,7 @@ import math
 import reprlib
 import unicodedata
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from hogscan._core import Error
 from hogscan.boxes import Box
@@ -19,14 +20,25 @@ def class_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+class Units(Enum):
+    PIXELS = auto()
+    #: Of the picture's width and height.
+    FRACTIONS = auto()
+    #: Before the picture's EXIF orientation is applied.
+    STORED_PIXELS = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """One box in zero-based edges. `where` names its file and line; `label` may be empty."""
+    """One box in zero-based edges. `where` names its file and line; `label` is its class or ""."""
 
     where: str
     box: Box
     label: str = ""
     ignored: bool = False
+    units: Units = Units.PIXELS
+    #: Points and lines show where something is, but not how large.
+    is_outline: bool = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", class_name(self.label))
@@ -47,8 +59,8 @@ class Entry:
     image: "ImageLike | NotFound"
     marks: list[Mark] = field(default_factory=list)
     size: tuple[float, float] = (0, 0)
-    #: The boxes are fractions of the picture's width and height.
-    relative: bool = False
+    #: The tool may have measured `size` before applying the EXIF orientation.
+    size_may_be_stored: bool = False
 
 
 def number(value: object, name: str, where: str) -> float:

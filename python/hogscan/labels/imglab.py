@@ -1,11 +1,10 @@
-"""dlib's imglab XML: left, top, width and height, counted from 0."""
+"""dlib's imglab XML: left, top, width and height, counted from 0 in the picture as stored."""
 
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from hogscan._core import Error
-from hogscan.labels.documents import place_of, read_xml, text_of
-from hogscan.labels.entries import Entry, Mark, flag, number, stated_size
+from hogscan.labels.documents import LabelFile, place_of, text_of
+from hogscan.labels.entries import Entry, Mark, Units, flag, number, stated_size
 from hogscan.labels.locating import Locator
 
 
@@ -23,7 +22,8 @@ def _mark(box: Element) -> Mark:
         number(box.get(name), name, where) for name in ("left", "top", "width", "height")
     )
     ignored = any(flag(box.get(name), name, where) for name in ("ignore", "difficult"))
-    return Mark(where, (x, y, x + width, y + height), _as_typed(text_of(box, "label")), ignored)
+    label = _as_typed(text_of(box, "label"))
+    return Mark(where, (x, y, x + width, y + height), label, ignored, Units.STORED_PIXELS)
 
 
 def _entry(image: Element, locator: Locator) -> Entry:
@@ -32,14 +32,12 @@ def _entry(image: Element, locator: Locator) -> Entry:
         raise Error(f"{where}: <image> has no file attribute")
     size = stated_size(image.get("width"), image.get("height"), where)
     marks = [_mark(box) for box in image.findall("box")]
-    return Entry(where, locator.find(_as_typed(name)), marks, size)
+    return Entry(where, locator.find(_as_typed(name)), marks, size, size_may_be_stored=True)
 
 
-def recognises(source: Path) -> bool:
-    is_xml = source.suffix.lower() == ".xml" and not source.is_dir()
-    return is_xml and read_xml(source).tag == "dataset"
+def recognises(file: LabelFile) -> bool:
+    return file.xml.tag == "dataset"
 
 
-def read(source: Path, split: str) -> list[Entry]:
-    locator = Locator.beside(source)
-    return [_entry(image, locator) for image in read_xml(source).findall("images/image")]
+def read(file: LabelFile, locator: Locator) -> list[Entry]:
+    return [_entry(image, locator) for image in file.xml.findall("images/image")]

@@ -3,6 +3,7 @@
 import os
 import struct
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import ExifTags, Image, TiffImagePlugin
@@ -11,11 +12,23 @@ from hogscan._core import Error
 from hogscan.boxes import Size
 from hogscan.io.files import PathLike
 from hogscan.io.images import as_pixels, opened_image
-from hogscan.labels.entries import Entry, NotFound
+from hogscan.labels.entries import Entry, NotFound, Units
 
 MOST_LISTED = 20
 _QUARTER_TURNS = (5, 6, 7, 8)
 _PNG_SIGNATURE_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Header:
+    """A picture's size as stored, and the EXIF orientation that sets it upright."""
+
+    stored: Size
+    orientation: int = 1
+
+    @property
+    def upright(self) -> Size:
+        return self.stored[::-1] if self.orientation in _QUARTER_TURNS else self.stored
 
 
 def _has_metadata_chunk(png: PathLike) -> bool:
@@ -29,46 +42,64 @@ def _has_metadata_chunk(png: PathLike) -> bool:
     return False
 
 
-def _is_turned(picture: Image.Image, path: PathLike) -> bool:
+def _orientation(picture: Image.Image, path: PathLike) -> int:
     # Pillow decodes a whole PNG in search of EXIF data, which may follow the pixels.
     if picture.format == "PNG" and not _has_metadata_chunk(path):
-        return False
-    return picture.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS
+        return 1
+    orientation = picture.getexif().get(ExifTags.Base.Orientation, 1)
+    return int(orientation) if orientation in range(1, 9) else 1
 
 
-def upright_size(path: PathLike) -> Size:
+def read_header(path: PathLike) -> Header:
     with opened_image(path) as picture:
         width, height = picture.size
         if isinstance(picture, TiffImagePlugin.TiffImageFile):
             # Whether `size` is already turned depends on Pillow's version.
             width = picture.tag_v2[TiffImagePlugin.IMAGEWIDTH]
             height = picture.tag_v2[TiffImagePlugin.IMAGELENGTH]
-        return (height, width) if _is_turned(picture, path) else (width, height)
+        return Header((width, height), _orientation(picture, path))
 
 
-def _checked_size(entry: Entry) -> Size:
+def _states(entry: Entry, size: Size) -> bool:
+    return all(stated in (0, real) for stated, real in zip(entry.size, size, strict=True))
+
+
+def _boxes_fit(entry: Entry, size: Size) -> bool:
+    corners = (mark.box[2:] for mark in entry.marks if mark.units is Units.PIXELS)
+    return all(x <= size[0] + 1 and y <= size[1] + 1 for x, y in corners)
+
+
+def _may_state_stored_size(entry: Entry, header: Header) -> bool:
+    """Otherwise the boxes, like the size, could be for the picture on its side."""
+    must_be_upright = _boxes_fit(entry, header.upright) and not _boxes_fit(entry, header.stored)
+    return entry.size_may_be_stored or must_be_upright
+
+
+def _checked_header(entry: Entry) -> Header:
     image = entry.image
     if isinstance(image, NotFound):
         raise Error(image.reason)
     if not isinstance(image, str | os.PathLike):
         height, width = as_pixels(image).shape[:2]
-        return width, height
-    size = upright_size(image)
-    if any(stated not in (0, real) for stated, real in zip(entry.size, size, strict=True)):
-        advice = " (boxes must be for the upright picture, with its EXIF rotation applied)"
-        raise Error(
-            "{} is {}x{}, but its label says {:g}x{:g}".format(image, *size, *entry.size)
-            + advice * (entry.size == size[::-1])
-        )
-    return size
+        return Header((width, height))
+    header = read_header(image)
+    if _states(entry, header.upright) or (
+        _states(entry, header.stored) and _may_state_stored_size(entry, header)
+    ):
+        return header
+    advice = " (boxes must be for the upright picture, with its EXIF rotation applied)"
+    raise Error(
+        "{} is {}x{}, but its label says {:g}x{:g}".format(image, *header.upright, *entry.size)
+        + advice * (entry.size == header.upright[::-1])
+    )
 
 
-def picture_sizes(entries: Sequence[Entry]) -> list[Size]:
-    """The upright size of each picture, or one Error about all that cannot be used."""
-    sizes, faults = [], []
+def checked_headers(entries: Sequence[Entry]) -> list[Header]:
+    """The header of each picture, or one Error about all that cannot be used."""
+    headers, faults = [], []
     for entry in entries:
         try:
-            sizes.append(_checked_size(entry))
+            headers.append(_checked_header(entry))
         except Error as error:
             faults.append(f"{entry.where}: {error}")
         except OSError as error:
@@ -77,4 +108,4 @@ def picture_sizes(entries: Sequence[Entry]) -> list[Size]:
         more = [f"and {len(faults) - MOST_LISTED} more"] * (len(faults) > MOST_LISTED)
         heading = f"{len(faults)} of {len(entries)} pictures cannot be used:"
         raise Error("\n  ".join([heading, *faults[:MOST_LISTED], *more]))
-    return sizes
+    return headers

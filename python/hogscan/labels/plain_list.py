@@ -1,16 +1,21 @@
-"""Lines of `name x1 y1 x2 y2 [class]`: a box's first and last pixel, counted from 1."""
+"""Lines of a picture's name and numbers, in one of two forms.
+
+`name x1 y1 x2 y2 [class]` gives a box's first and last pixel, counted from 1. OpenCV's `pos.txt`
+gives a count, and then `x y width height` for so many boxes, counted from 0.
+"""
 
 import re
-from pathlib import Path
 
 from hogscan._core import Error
 from hogscan.io.images import IMAGE_SUFFIXES
-from hogscan.labels.documents import read_lines
+from hogscan.labels.documents import LabelFile, read_lines
 from hogscan.labels.entries import Entry, Mark, from_one_based, number
-from hogscan.labels.locating import Locator, portable
+from hogscan.labels.locating import Locator
+from hogscan.labels.paths import portable
 
 _SIDES = ("x1", "y1", "x2", "y2")
 _WORD = re.compile(r"\S+")
+_NUMBER = re.compile(r"[-+]?[\d.]+")
 
 
 def _parts(line: str) -> tuple[str, list[str]]:
@@ -18,26 +23,50 @@ def _parts(line: str) -> tuple[str, list[str]]:
     words = list(_WORD.finditer(line))
     ends = (word for word in words if portable(word[0].strip('"')).suffix.lower() in IMAGE_SUFFIXES)
     end = next(ends, words[0]).end()
-    return line[:end].strip('"'), line[end:].split(maxsplit=len(_SIDES))
+    return line[:end].strip('"'), line[end:].split()
 
 
-def recognises(source: Path) -> bool:
-    return source.suffix.lower() in (".txt", ".lst") and not source.is_dir()
+def _is_counted(fields: list[str]) -> bool:
+    boxes, left_over = divmod(len(fields) - 1, 4)
+    is_count = re.fullmatch(rf"0*{boxes}(\.0*)?", fields[0])
+    return bool(is_count) and not left_over and all(map(_NUMBER.fullmatch, fields))
 
 
-def read(source: Path, split: str) -> list[Entry]:
-    locator = Locator.beside(source)
+def _counted_marks(where: str, fields: list[str]) -> list[Mark]:
+    values = [number(text, "a coordinate", where) for text in fields[1:]]
+    boxes = (values[start : start + 4] for start in range(0, len(values), 4))
+    return [Mark(where, (x, y, x + width, y + height)) for x, y, width, height in boxes]
+
+
+def _cornered_marks(where: str, fields: list[str]) -> list[Mark]:
+    label = fields[len(_SIDES) :]
+    # More numbers are a second box, or a count in front of the first.
+    if len(fields) < len(_SIDES) or (len(label) > 1 and all(map(_NUMBER.fullmatch, label))):
+        raise Error(
+            f"{where}: expected `name x1 y1 x2 y2` and at most a class after it, or on every line "
+            "a name, a count and `x y width height` for so many boxes"
+        )
+    corners = (number(text, side, where) for text, side in zip(fields, _SIDES, strict=False))
+    return [Mark(where, from_one_based(*corners), " ".join(label))]
+
+
+def recognises(file: LabelFile) -> bool:
+    return file.suffix in (".txt", ".lst", ".dat", ".info")
+
+
+def read(file: LabelFile, locator: Locator) -> list[Entry]:
+    lines = [(where, *_parts(line)) for where, line in read_lines(file.path)]
+    counted = [_is_counted(fields) for _, _, fields in lines if fields]
+    # Only OpenCV's form has several boxes on a line, so a line that does not fit it is at fault.
+    if any(len(fields) > 5 and _is_counted(fields) for _, _, fields in lines):
+        for where, _, fields in lines:
+            if fields and not _is_counted(fields):
+                raise Error(f"{where}: expected a count, and `x y width height` for so many boxes")
+    marks_of = _counted_marks if all(counted) else _cornered_marks
     entries: dict[str, Entry] = {}
-    for where, line in read_lines(source):
-        name, fields = _parts(line)
+    for where, name, fields in lines:
         if name not in entries:
             entries[name] = Entry(where, locator.find(name))
-        if not fields:
-            continue
-        label = "".join(fields[len(_SIDES) :])
-        # More numbers are a second box, or a count in front of the first.
-        if len(fields) < len(_SIDES) or re.fullmatch(r"[-\d.]+\s[-\d.\s]+", label):
-            raise Error(f"{where}: expected `name x1 y1 x2 y2`, and at most a class after it")
-        corners = (number(text, side, where) for text, side in zip(fields, _SIDES, strict=False))
-        entries[name].marks.append(Mark(where, from_one_based(*corners), label))
+        if fields:
+            entries[name].marks.extend(marks_of(where, fields))
     return list(entries.values())

@@ -2,27 +2,30 @@
 
 import logging
 import os
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hogscan._core import Error
-from hogscan.boxes import Floats, Size, sides
+from hogscan.boxes import Box, Floats, Size, sides
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike
-from hogscan.labels.entries import Entry, Mark, NotFound, class_name
-from hogscan.labels.formats import read_entries
-from hogscan.labels.locating import normalised
-from hogscan.labels.picture_sizes import MOST_LISTED, picture_sizes
+from hogscan.labels.classes import chosen_class, of_class
+from hogscan.labels.documents import LabelFile
+from hogscan.labels.entries import Entry, Mark, NotFound, Units, class_name
+from hogscan.labels.folders import read_folder
+from hogscan.labels.formats import read_files
+from hogscan.labels.paths import normalised
+from hogscan.labels.picture_sizes import MOST_LISTED, Header, checked_headers
 from hogscan.labels.scene import Scene
+from hogscan.labels.shapes import oriented, scaled
 from hogscan.labels.splits import SPLIT_NAMES
 
 SMALLEST_SIDE = 4
-_UNNAMED = "object"
+_TWIN_DECIMALS = 9
 # Fractions of a picture's size are rounded, so a side of 4 px may come back as 3.9999.
 _ROUNDING = 0.01
 _LOGGER = logging.getLogger("hogscan")
@@ -43,8 +46,7 @@ def _merged(entries: Sequence[Entry]) -> list[Entry]:
         key = normalised(entry.image) if isinstance(entry.image, Path) else entry
         first = merged.setdefault(key, entry)
         if first is not entry:
-            known = {(mark.box, mark.label) for mark in first.marks}
-            first.marks.extend(mark for mark in entry.marks if (mark.box, mark.label) not in known)
+            first.marks.extend(entry.marks)
             _LOGGER.warning(
                 "%s: %s is also labelled at %s; their boxes are put together",
                 entry.where, entry.image, first.where,
@@ -52,24 +54,28 @@ def _merged(entries: Sequence[Entry]) -> list[Entry]:
     return list(merged.values())
 
 
-def _chosen_class(entries: Sequence[Entry], label: str | None, source: Path) -> str:
-    marks = [mark for entry in entries for mark in entry.marks]
-    if not any(mark.label for mark in marks):
-        return label or _UNNAMED
-    objects = [mark for mark in marks if not mark.ignored] or marks
-    counts = Counter(mark.label or _UNNAMED for mark in objects)
-    for name in counts:
-        if label in counts and name != label and name.casefold() == str(label).casefold():
-            _LOGGER.warning("%s: %r is not %r, so its boxes are background", source, name, label)
-    if label in counts or (label is None and len(counts) == 1):
-        return label or next(iter(counts))
-    listed = ", ".join(f"{name!r} ({count})" for name, count in counts.most_common())
-    if label is None:
-        raise Error(f"{source}: there are several classes; choose one with --label: {listed}")
-    raise Error(f"{source}: no object has the class {label!r}; the classes are {listed}")
+def _without_twins(entry: Entry) -> Entry:
+    """A second copy of a box could never be found, and would count as a miss."""
+    distinct: dict[object, Mark] = {}
+    for mark in entry.marks:
+        edges = tuple(round(edge, _TWIN_DECIMALS) for edge in mark.box)
+        distinct.setdefault((edges, mark.label, mark.ignored, mark.is_outline), mark)
+    return replace(entry, marks=list(distinct.values()))
 
 
-def _fault(box: Floats, size: Size) -> str | None:
+def _upright_box(mark: Mark, entry: Entry, header: Header) -> Box:
+    if mark.units is Units.FRACTIONS:
+        return scaled(mark.box, *header.upright)
+    # Whatever states the upright size of a turned picture has seen it upright.
+    was_seen_upright = entry.size == header.upright != header.stored
+    if mark.units is Units.STORED_PIXELS and not was_seen_upright:
+        return oriented(mark.box, header.stored, header.orientation)
+    return mark.box
+
+
+def _fault(mark: Mark, box: Floats, size: Size) -> str | None:
+    if not mark.is_outline:
+        return "is drawn as points or a line"
     if sides(box).min() <= 0:
         return "has no area"
     if sides(box).min() < SMALLEST_SIDE - _ROUNDING:
@@ -79,14 +85,13 @@ def _fault(box: Floats, size: Size) -> str | None:
     return None
 
 
-def _scene(entry: Entry, marks: list[Mark], size: Size, faults: list[str]) -> Scene:
+def _scene(entry: Entry, header: Header, faults: list[str]) -> Scene:
     assert not isinstance(entry.image, NotFound)
-    boxes = np.array([mark.box for mark in marks], np.float64).reshape(-1, 4)
-    if entry.relative:
-        boxes *= size * 2
+    marks = entry.marks
+    boxes = np.array([_upright_box(mark, entry, header) for mark in marks], float).reshape(-1, 4)
     ignored = np.array([mark.ignored for mark in marks], bool)
     for index in np.flatnonzero(~ignored):
-        if fault := _fault(boxes[index], size):
+        if fault := _fault(marks[index], boxes[index], header.upright):
             ignored[index] = True
             edges = ",".join(f"{edge:g}" for edge in boxes[index])
             name = f" in {entry.image.name}" if isinstance(entry.image, Path) else ""
@@ -96,19 +101,10 @@ def _scene(entry: Entry, marks: list[Mark], size: Size, faults: list[str]) -> Sc
     return Scene(entry.image, boxes[~ignored], regions)
 
 
-def _scenes(entries: Sequence[Entry], label: str) -> list[Scene]:
-    has_classes = any(mark.label for entry in entries for mark in entry.marks)
-
-    def is_wanted(mark: Mark) -> bool:
-        if mark.label:
-            return mark.label == label
-        return mark.ignored or not has_classes or label == _UNNAMED
-
+def _scenes(entries: Sequence[Entry]) -> list[Scene]:
     faults: list[str] = []
-    scenes = [
-        _scene(entry, list(filter(is_wanted, entry.marks)), size, faults)
-        for entry, size in zip(entries, picture_sizes(entries), strict=True)
-    ]
+    headers = checked_headers(entries)
+    scenes = [_scene(entry, header, faults) for entry, header in zip(entries, headers, strict=True)]
     for index, fault in enumerate(faults):
         _LOGGER.log(logging.WARNING if index < MOST_LISTED else logging.INFO, "%s", fault)
     if len(faults) > MOST_LISTED:
@@ -125,11 +121,13 @@ def read_labels(source: PathLike, label: str | None = None, split: str = "train"
     if split not in SPLIT_NAMES:
         raise Error(f'split must be "train" or "val", not {split!r}')
     path = Path(source)
-    entries = _merged(read_entries(path, split))
+    path.stat()  # A missing file is reported as such, whatever its name.
+    stated = read_folder(path, split) if path.is_dir() else read_files([LabelFile(path, split)])
+    entries = list(map(_without_twins, _merged(stated)))
     if not entries:
         raise Error(f"{path}: the labels name no pictures")
-    chosen = _chosen_class(entries, class_name(label) if label else None, path)
-    return LabelSet(_scenes(entries, chosen), chosen)
+    chosen = chosen_class(entries, class_name(label) if label else None, path)
+    return LabelSet(_scenes(of_class(entries, chosen)), chosen)
 
 
 def _marks(boxes: ArrayLike, where: str) -> list[Mark]:
@@ -156,4 +154,4 @@ def scenes_from(images: Iterable[ImageLike], boxes: Iterable[ArrayLike]) -> list
         Entry(f"images[{index}]", image, _marks(own, f"boxes[{index}]"))
         for index, (image, own) in enumerate(zip(pictures, box_lists, strict=True))
     ]
-    return _scenes(entries, _UNNAMED)
+    return _scenes(list(map(_without_twins, entries)))

@@ -1,22 +1,16 @@
 """CSV with a row per box, in pixel edges from the top-left corner of the picture."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from hogscan._core import Error
-from hogscan.labels.documents import read_text
+from hogscan.labels.documents import DELIMITERS, ROWS_ABOVE_HEADER, LabelFile, csv_rows
 from hogscan.labels.entries import Entry, Mark, flag, number, stated_size
 from hogscan.labels.locating import Locator
 
-Row = tuple[str, list[str]]
-
-_DELIMITERS = ",;\t|"
-_ROWS_ABOVE_HEADER = 20
+SUFFIXES = (".csv", ".tsv")
 # Column names, in lower case and without punctuation. Earlier ones win.
 _IMAGE = ("filename", "imagepath", "filepath", "imagename", "imagefile", "file", "image", "path",
           "img", "imageid", "name")  # fmt: skip
@@ -57,26 +51,15 @@ def _columns(header: list[str]) -> _Columns | None:
     return _Columns(names, image, box, label) if image and box else None
 
 
-def _rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells) and not cells[0].startswith("# "):
-                yield f"{path}:{reader.line_num}", cells
-    except csv.Error as error:
-        raise Error(f"{path}:{reader.line_num}: not valid CSV: {error}") from None
-
-
 def _holds_box(cells: list[str]) -> bool:
     return len(cells) >= 5 and all(map(_NUMBER.fullmatch, cells[1:5]))
 
 
 def _layout(text: str, path: Path) -> tuple[str, _Columns, int] | None:
     """The delimiter, the columns, and how many rows come before the data."""
-    for delimiter in _DELIMITERS:
+    for delimiter in DELIMITERS:
         for index, (where, cells) in enumerate(
-            islice(_rows(text, delimiter, path), _ROWS_ABOVE_HEADER)
+            islice(csv_rows(text, delimiter, path), ROWS_ABOVE_HEADER)
         ):
             if columns := _columns(cells):
                 for name in (columns.image, columns.label, *columns.box):
@@ -85,8 +68,8 @@ def _layout(text: str, path: Path) -> tuple[str, _Columns, int] | None:
                 return delimiter, columns, index + 1
             if _holds_box(cells):
                 break
-    for delimiter in _DELIMITERS:
-        for _, cells in _rows(text, delimiter, path):
+    for delimiter in DELIMITERS:
+        for _, cells in csv_rows(text, delimiter, path):
             if _holds_box(cells):
                 return delimiter, _Columns(_WITHOUT_HEADER, "file", _CORNERS[1], "class"), 0
             if any(cells[1:]):
@@ -133,30 +116,25 @@ def _image_size(
     return size
 
 
-def recognises(source: Path) -> bool:
+def recognises(file: LabelFile) -> bool:
     """A .txt file is a table if it has a header, or a delimiter that is not white space."""
-    suffix = "" if source.is_dir() else source.suffix.lower()
-    if suffix != ".txt":
-        return suffix in (".csv", ".tsv")
-    layout = _layout(read_text(source), source)
-    return layout is not None and (layout[0] != "\t" or layout[2] > 0)
+    if file.suffix not in (*SUFFIXES, ".txt") or not (layout := _layout(file.text, file.path)):
+        return False
+    delimiter, _, rows_above = layout
+    return file.suffix in SUFFIXES or delimiter != "\t" or rows_above > 0
 
 
-def read(source: Path, split: str) -> list[Entry]:
-    text = read_text(source)
-    if (layout := _layout(text, source)) is None:
-        raise Error(
-            f"{source}:1: expected a header such as filename,xmin,ymin,xmax,ymax,class, "
-            "or rows in that order"
-        )
+def read(file: LabelFile, locator: Locator) -> list[Entry]:
+    text, source = file.text, file.path
+    layout = _layout(text, source)
+    assert layout is not None
     delimiter, columns, skipped = layout
     records = []
-    for where, cells in islice(_rows(text, delimiter, source), skipped, None):
+    for where, cells in islice(csv_rows(text, delimiter, source), skipped, None):
         if any(cells[len(columns.names) :]):
             raise Error(f"{where}: {len(cells)} fields, but {len(columns.names)} columns")
         records.append((where, dict(zip(columns.names, cells, strict=False))))
     decimal_marks = _decimal_marks(records, columns.box) | (set() if delimiter == ";" else {"."})
-    locator = Locator.beside(source)
     entries: dict[str, Entry] = {}
     for where, record in records:
         if not (name := record.get(columns.image)):

@@ -1,179 +1,176 @@
-"""YOLO: a text file per picture, with `class x y width height` as fractions, x and y the centre."""
+"""YOLO: a text file for each picture, beside it or in the matching folder under `labels`."""
 
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from hogscan._core import Error
-from hogscan.io.images import files_under
-from hogscan.labels.documents import read_lines, read_text, read_yaml
-from hogscan.labels.entries import Entry, Mark, NotFound, number
-from hogscan.labels.locating import (
+from hogscan.io.images import IMAGE_SUFFIXES
+from hogscan.labels.documents import LabelFile, read_lines
+from hogscan.labels.entries import Entry, NotFound
+from hogscan.labels.locating import Locator, without_strays
+from hogscan.labels.paths import (
     IMAGE_FOLDERS,
-    Locator,
     counterpart,
+    files_below,
+    files_in,
     folded,
-    in_any_case,
     normalised,
     portable,
     subfolder,
 )
-from hogscan.labels.splits import SPLIT_NAMES
+from hogscan.labels.splits import by_part, chosen_part, no_such_part, part_of_file
+from hogscan.labels.yolo_rows import marks_of, read_rows
+from hogscan.labels.yolo_settings import (
+    DARKNET,
+    LABELS,
+    YAML,
+    DataFile,
+    Meaning,
+    data_files_in,
+    meaning_near,
+)
 
-Settings = dict[str, Any]
-Classes = dict[str, str]
-
-_LABELS = ("labels",)
-_YAML = (".yaml", ".yml")
-_TEXT = frozenset({".txt"})
-_CLASS_LISTS = ("classes.txt", "obj.names", "classes.names", "_darknet.labels")
-_NOT_LABELS = ("classes", "readme", "license", "train", "val", "valid", "test")
-# A box may pass the border, but a value beyond this is in pixels.
-_LARGEST_FRACTION = 2
-
-
-def _settings(path: Path) -> Settings:
-    settings = read_yaml(path)
-    if not isinstance(settings, dict):
-        raise Error(f"{path}: a YOLO data file has the keys train, val and names")
-    return settings
+_TEXT = (".txt",)
+_NOT_LABELS = ("classes", "readme", "license", "trainval")
+_CVAT_FOLDER = re.compile(r"obj_.+_data")
 
 
-def _classes_in(settings: Settings, path: Path) -> Classes:
-    names = settings.get("names") or {}
-    if isinstance(names, list):
-        names = {str(index): name for index, name in enumerate(names)}
-    if not isinstance(names, dict) or not all(isinstance(name, str) for name in names.values()):
-        raise Error(f"{path}: names must be a list of class names, or a map from numbers to them")
-    return names
+class _LabelFiles:
+    """Lists each folder once, so that names match in any case."""
 
+    def __init__(self) -> None:
+        self._by_folder: dict[Path, list[dict[str, Path]]] = {}
 
-def _mark(where: str, line: str, classes: Classes, has_keypoints: bool) -> Mark:
-    first, *rest = line.split()
-    index = f"{number(first, 'the class', where):g}"
-    if not index.isdigit() or (classes and index not in classes):
-        raise Error(f"{where}: there is no class number {first}")
-    values = [number(text, "a coordinate", where) for text in rest[: 4 if has_keypoints else None]]
-    if len(values) < 4 or len(values) % 2:
-        raise Error(f"{where}: expected a class and x y width height, or a polygon's x y pairs")
-    if max(map(abs, values)) > _LARGEST_FRACTION:
-        raise Error(f"{where}: YOLO coordinates are fractions of the picture's size, not pixels")
-    xs, ys = values[::2], values[1::2]
-    if len(values) == 4:
-        x, y, width, height = values
-        box = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-    else:
-        box = (min(xs), min(ys), max(xs), max(ys))
-    return Mark(where, box, classes.get(index, index))
+    def all_of(self, image: Path) -> list[Path]:
+        """The one under `labels` first, then the one beside the picture."""
+        if (folder := image.parent) not in self._by_folder:
+            places = filter(None, (counterpart(folder, IMAGE_FOLDERS, LABELS), folder))
+            self._by_folder[folder] = [
+                {folded(file.stem): file for file in files_in(place, _TEXT)} for place in places
+            ]
+        stem = folded(image.stem)
+        return [files[stem] for files in self._by_folder[folder] if stem in files]
 
-
-def _key(path: Path) -> str:
-    return folded(str(normalised(path).with_suffix("")))
-
-
-class _Reader:
-    def __init__(self, classes: Classes, settings: Settings) -> None:
-        self._classes = classes
-        self._has_keypoints = "kpt_shape" in settings
-        self._files: dict[Path, dict[str, Path]] = {}
-
-    def _label_files(self, images: Path) -> dict[str, Path]:
-        """Under `labels` or beside the pictures, by the picture's path without its extension."""
-        if images not in self._files:
-            twin = counterpart(images, IMAGE_FOLDERS, _LABELS)
-            self._files[images] = {
-                _key(images / file.relative_to(folder)): file
-                for folder in ([images, twin] if twin and twin.is_dir() else [images])
-                for file in files_under(folder, _TEXT)
-            }
-        return self._files[images]
-
-    def _entry(self, image: Path, folder: Path) -> Entry:
-        file = self._label_files(folder).get(_key(image))
-        lines = read_lines(file) if file else ()
-        marks = [_mark(*line, self._classes, self._has_keypoints) for line in lines]
-        return Entry(str(file or image), image, marks, relative=True)
-
-    def folder(self, images: Path) -> Iterator[Entry]:
-        pictures = files_under(images)
-        yield from (self._entry(image, images) for image in pictures)
-        pictured = set(map(_key, pictures))
-        for key, file in self._label_files(images).items():
-            if key not in pictured and folded(file.name).split(".")[0] not in _NOT_LABELS:
-                yield Entry(str(file), NotFound(f"there is no image of this name in {images}"))
-
-    def listed(self, listing: Path) -> Iterator[Entry]:
-        locator = Locator.beside(listing)
-        for where, name in read_lines(listing):
-            image = locator.find(name)
-            yield (
-                self._entry(image, image.parent) if isinstance(image, Path) else Entry(where, image)
-            )
-
-
-def _part(data_file: Path, root: str, name: str) -> Path:
-    """Roboflow writes `../train/images` for `train/images`, and roots name other machines."""
-    stated = portable(name)
-    candidates = [data_file.parent / portable(root) / stated, data_file.parent / stated]
-    # The last part alone, such as `images`, could be another split's.
-    tails = range(1, max(len(stated.parts) - 1, 1 + (stated.parts[:1] == ("..",))))
-    candidates += [data_file.parent.joinpath(*stated.parts[start:]) for start in tails]
-    if (found := next(filter(None, map(in_any_case, candidates)), None)) is None:
-        raise Error(f"{data_file}: there is no folder or list {name!r}")
-    return found
-
-
-def _read_data_file(path: Path, split: str) -> Iterator[Entry]:
-    settings = _settings(path)
-    reader = _Reader(_classes_in(settings, path), settings)
-    stated = next(filter(None, map(settings.get, SPLIT_NAMES[split])), None)
-    names, root = stated if isinstance(stated, list) else [stated], settings.get("path", "")
-    if not all(isinstance(name, str) for name in (root, *names)):
-        raise Error(f"{path}: {split} must name a folder of images or a list of them")
-    for name in names:
-        part = _part(path, root, str(name))
-        yield from reader.folder(_images_of(part)) if part.is_dir() else reader.listed(part)
+    def of(self, image: Path) -> Path | None:
+        return next(iter(self.all_of(image)), None)
 
 
 def _images_of(folder: Path) -> Path:
     """From a folder of labels, of images, or of both."""
-    if subfolder(folder, _LABELS):
+    if subfolder(folder, LABELS):
         return subfolder(folder, IMAGE_FOLDERS) or folder
-    return counterpart(folder, _LABELS, IMAGE_FOLDERS) or folder
+    return counterpart(folder, LABELS, IMAGE_FOLDERS) or folder
 
 
-def data_file_in(folder: Path) -> Path | None:
-    files = (folder / f"{stem}{suffix}" for stem in ("data", "dataset") for suffix in _YAML)
-    return next(filter(Path.is_file, files), None)
+def _text_files(images: Path) -> list[Path]:
+    places = filter(None, (images, counterpart(images, IMAGE_FOLDERS, LABELS)))
+    return [file for place in places for file in files_below(place, _TEXT)]
 
 
-def _reader_near(images: Path) -> _Reader:
-    """Class names come from the nearest list or data file."""
-    labels = counterpart(images, IMAGE_FOLDERS, _LABELS) or images
-    for folder in (labels, images, *normalised(images).parents[:2]):
-        if data_file := data_file_in(folder):
-            settings = _settings(data_file)
-            return _Reader(_classes_in(settings, data_file), settings)
-        for listing in filter(Path.is_file, (folder / name for name in _CLASS_LISTS)):
-            names = read_text(listing).rstrip().splitlines()
-            return _Reader({str(index): name for index, name in enumerate(names)}, {})
-    return _Reader({}, {})
+def _listed_names(listing: Path) -> list[tuple[str, str]]:
+    return [(where, line.strip('"')) for where, line in read_lines(listing)]
 
 
-def recognises(source: Path) -> bool:
-    if not source.is_dir():
-        return source.suffix.lower() in _YAML
-    images = _images_of(source)
-    if not images.is_dir():
-        return False
-    twin = counterpart(images, IMAGE_FOLDERS, _LABELS)
-    if twin and twin.is_dir() and files_under(twin, _TEXT):
+def _is_list_of_pictures(path: Path) -> bool:
+    names = [portable(name) for _, name in _listed_names(path)]
+    return bool(names) and all(name.suffix.lower() in IMAGE_SUFFIXES for name in names)
+
+
+def _may_be_label_file(file: Path) -> bool:
+    is_other = folded(file.name).split(".")[0] in _NOT_LABELS or part_of_file(file)
+    return not is_other and not _is_list_of_pictures(file)
+
+
+def _in_folder(folder: Path, labels: _LabelFiles) -> Iterator[Entry]:
+    images = _images_of(folder)
+    pictures = files_below(images, IMAGE_SUFFIXES)
+    yield from (Entry(str(labels.of(picture) or picture), picture) for picture in pictures)
+    taken = {normalised(file) for picture in pictures for file in labels.all_of(picture)}
+    for file in _text_files(images):
+        if normalised(file) not in taken and _may_be_label_file(file):
+            yield Entry(str(file), NotFound(f"there is no image of this name in {images}"))
+
+
+def _in_list(listing: Path, root: Path | None = None) -> list[Entry]:
+    names = _listed_names(listing)
+
+    def located(locator: Locator) -> list[Entry]:
+        return without_strays((Entry(where, locator.find(name)) for where, name in names), locator)
+
+    if root and normalised(listing).is_relative_to(normalised(root)):
+        entries = located(Locator(listing.parent, root, listing.stem))
+    else:
+        entries = located(Locator.beside(listing))
+    # The paths of a list in `splits/` or the like start one folder up.
+    above = normalised(listing).parent.parent
+    are_all_missing = all(isinstance(entry.image, NotFound) for entry in entries)
+    if are_all_missing and any(map(os.path.isfile, (above / portable(one) for _, one in names))):
+        return located(Locator(above, hint=listing.stem))
+    return entries
+
+
+def _read(parts: Sequence[Path], meaning: Meaning | None, root: Path | None = None) -> list[Entry]:
+    labels = _LabelFiles()
+    entries = [
+        entry
+        for part in parts
+        for entry in (_in_folder(part, labels) if part.is_dir() else _in_list(part, root))
+    ]
+    pictures = [entry.image for entry in entries if isinstance(entry.image, Path)]
+    meaning = meaning or (
+        meaning_near(pictures[0].parent, parts[0].parent) if pictures else Meaning()
+    )
+    files = [labels.of(one.image) if isinstance(one.image, Path) else None for one in entries]
+    rows = [list(read_rows(file, meaning.classes)) if file else [] for file in files]
+    marks = marks_of(rows, meaning.has_keypoints)
+    return [replace(entry, marks=own) for entry, own in zip(entries, marks, strict=True)]
+
+
+def _darknet_parts(folder: Path) -> tuple[dict[str, list[Path]], Meaning | None]:
+    """From a `.data` file, or else from the names of the lists or of CVAT's folders."""
+    data_files = [one for one in data_files_in(folder, DARKNET) if one.existing_parts()]
+    lists = filter(_is_list_of_pictures, filter(part_of_file, files_in(folder, _TEXT)))
+    folders = (one for one in folder.iterdir() if _CVAT_FOLDER.fullmatch(one.name))
+    parts = by_part(folders, part_of_file) | by_part(lists, part_of_file)
+    if len(data_files) == 1:
+        return parts | data_files[0].existing_parts(), data_files[0].meaning()
+    return parts, None
+
+
+def is_folder(folder: Path) -> bool:
+    images, labels = _images_of(folder), _LabelFiles()
+    twin = counterpart(images, IMAGE_FOLDERS, LABELS)
+    if twin and files_below(twin, _TEXT):
         return True
-    return not set(map(_key, files_under(images))).isdisjoint(map(_key, files_under(images, _TEXT)))
+    return any(map(labels.of, files_below(images, IMAGE_SUFFIXES)))
 
 
-def read(source: Path, split: str) -> list[Entry]:
-    if not source.is_dir():
-        return list(_read_data_file(source, split))
-    images = _images_of(source)
-    return list(_reader_near(images).folder(images))
+def read_folder(folder: Path, split: str | None) -> list[Entry]:
+    images = _images_of(folder)
+    parts, meaning = _darknet_parts(folder) if split else ({}, None)
+    if split and (chosen := chosen_part(parts, split)):
+        return _read(chosen, meaning, folder)
+    entries = _read([folder], meaning or meaning_near(images))
+    # CVAT calls an undivided task `train`, whatever it is for.
+    if split and parts and len(_read(other := min(parts.values()), meaning, folder)) < len(entries):
+        raise no_such_part(folder, split, other[0])
+    return entries
+
+
+def recognises(file: LabelFile) -> bool:
+    """A list of pictures that have no label files is a plain list of negatives."""
+    if file.suffix in _TEXT and _is_list_of_pictures(file.path):
+        images, labels = (entry.image for entry in _in_list(file.path)), _LabelFiles()
+        found = (labels.of(image) for image in images if isinstance(image, Path))
+        return any(label and not label.samefile(file.path) for label in found)
+    return file.suffix in (*YAML, *DARKNET)
+
+
+def read(file: LabelFile, locator: Locator) -> list[Entry]:
+    if file.suffix in _TEXT:
+        return _read([file.path], None)
+    data_file = DataFile(file.path)
+    meaning = data_file.meaning()
+    return _read(data_file.part(file.split or "train"), meaning, file.path.parent)
