@@ -126,6 +126,7 @@ FAULTS = {
     "counted.txt": ("empty.jpg 3 1 2 30 50 5 5 9 9", ":1: expected `name"),
     "pos.txt": ("a.jpg 2 1 2 30 50 5 5 9 9\nb.jpg 2 1 2 30 50", ":2: expected a count"),
     "nan.txt": ("empty.jpg 1 2 nan 50", ":1: x2 must be a number"),
+    "pos.csv": ("empty.jpg,1,10,20,40,40", ":1: these could be edges and a class, or OpenCV's"),
     "cut.json": ('{\n"images": [', ":2: not valid JSON"),
     "deep.json": ("[" * 100_000, ": not valid JSON"),
     "results.json": ("[]", ": COCO labels are an object"),
@@ -164,6 +165,12 @@ def test_a_faulty_yolo_line_is_named(folder, line, message):
     write(label_files.yolo_folder(folder) / "labels/empty.txt", f"\n{line}")
     with pytest.raises(hogscan.Error, match=rf"empty\.txt:2: .*{message}"):
         read_labels(folder, "sign")
+
+
+def test_a_sheet_without_a_header_may_have_a_title(folder):
+    text = "sep=;\nMy signs;;\nempty;;\ncafé\xa0b.png;1.0E+01;20;50;60\n"
+    labels = read_labels(write(folder / "a.csv", text))
+    assert boxes_by_name(labels) == {"empty.jpg": [], "café b.png": [[10, 20, 50, 60]]}
 
 
 def test_decimal_commas_elsewhere_settle_a_doubtful_number(folder):

@@ -32,7 +32,7 @@ def _box(shape: Record, kind: str, where: str) -> Box:
 def _marks(shapes: list[tuple[str, Record]]) -> list[Mark]:
     marks: dict[object, Mark] = {}
     for where, shape in shapes:
-        kind = text_at(shape, "shape_type", where, "polygon")
+        kind = text_at(shape, "shape_type", where, "polygon").lower()
         if kind not in (*_BOXES, *_REGIONS, *_POINTS_AND_LINES):
             raise Error(f"{where}: the shape_type {kind!r} is not known")
         label, box = text_at(shape, "label", where, ""), _box(shape, kind, where)

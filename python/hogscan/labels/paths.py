@@ -10,8 +10,8 @@ IMAGE_FOLDERS = ("images", "jpegimages", "img", "imgs")
 
 
 def folded(name: str) -> str:
-    """Equal for names that Windows or macOS take to be the same."""
-    return unicodedata.normalize("NFC", name).casefold()
+    """Equal for names that Windows or macOS take to be the same, or that look the same."""
+    return unicodedata.normalize("NFC", name).casefold().replace("\N{NO-BREAK SPACE}", " ")
 
 
 def portable(name: str) -> PurePosixPath:

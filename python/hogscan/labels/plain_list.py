@@ -15,7 +15,7 @@ from hogscan.labels.paths import portable
 
 _SIDES = ("x1", "y1", "x2", "y2")
 _WORD = re.compile(r"\S+")
-_NUMBER = re.compile(r"[-+]?[\d.]+")
+_NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
 
 
 def _parts(line: str) -> tuple[str, list[str]]:
@@ -26,7 +26,8 @@ def _parts(line: str) -> tuple[str, list[str]]:
     return line[:end].strip('"'), line[end:].split()
 
 
-def _is_counted(fields: list[str]) -> bool:
+def is_counted(fields: list[str]) -> bool:
+    """Whether these are a count and four numbers for each of so many boxes."""
     boxes, left_over = divmod(len(fields) - 1, 4)
     is_count = re.fullmatch(rf"0*{boxes}(\.0*)?", fields[0])
     return bool(is_count) and not left_over and all(map(_NUMBER.fullmatch, fields))
@@ -56,11 +57,11 @@ def recognises(file: LabelFile) -> bool:
 
 def read(file: LabelFile, locator: Locator) -> list[Entry]:
     lines = [(where, *_parts(line)) for where, line in read_lines(file.path)]
-    counted = [_is_counted(fields) for _, _, fields in lines if fields]
+    counted = [is_counted(fields) for _, _, fields in lines if fields]
     # Only OpenCV's form has several boxes on a line, so a line that does not fit it is at fault.
-    if any(len(fields) > 5 and _is_counted(fields) for _, _, fields in lines):
+    if any(len(fields) > 5 and is_counted(fields) for _, _, fields in lines):
         for where, _, fields in lines:
-            if fields and not _is_counted(fields):
+            if fields and not is_counted(fields):
                 raise Error(f"{where}: expected a count, and `x y width height` for so many boxes")
     marks_of = _counted_marks if all(counted) else _cornered_marks
     entries: dict[str, Entry] = {}

@@ -6,9 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from hogscan._core import Error
-from hogscan.labels.documents import DELIMITERS, ROWS_ABOVE_HEADER, LabelFile, csv_rows
+from hogscan.io.images import IMAGE_SUFFIXES
+from hogscan.labels.documents import DELIMITERS, ROWS_ABOVE_HEADER, LabelFile, Row, csv_rows
 from hogscan.labels.entries import Entry, Mark, flag, number, stated_size
 from hogscan.labels.locating import Locator
+from hogscan.labels.plain_list import is_counted
 
 SUFFIXES = (".csv", ".tsv")
 # Column names, in lower case and without punctuation. Earlier ones win.
@@ -31,7 +33,7 @@ _CORNER_AND_SIZE = (
     ("xmin", "ymin", "width", "height"),
 )
 _WITHOUT_HEADER = ["file", "x1", "y1", "x2", "y2", "class"]
-_NUMBER = re.compile(r"[-+]?[\d.,]+")
+_NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 
 
@@ -69,12 +71,26 @@ def _layout(text: str, path: Path) -> tuple[str, _Columns, int] | None:
             if _holds_box(cells):
                 break
     for delimiter in DELIMITERS:
-        for _, cells in csv_rows(text, delimiter, path):
+        titles = 0
+        for index, (_, cells) in enumerate(csv_rows(text, delimiter, path)):
             if _holds_box(cells):
-                return delimiter, _Columns(_WITHOUT_HEADER, "file", _CORNERS[1], "class"), 0
+                return delimiter, _Columns(_WITHOUT_HEADER, "file", _CORNERS[1], "class"), titles
             if any(cells[1:]):
                 break
+            # A picture without objects is a lone cell as well.
+            if index == titles and Path(cells[0]).suffix.lower() not in IMAGE_SUFFIXES:
+                titles += 1
     return None
+
+
+def _refuse_opencvs_list(rows: list[Row]) -> None:
+    """Its count, x, y, width and height would pass for four edges and a class."""
+    fields = [list(filter(None, cells[1:])) for _, cells in rows]
+    if all(map(is_counted, filter(None, fields))):
+        raise Error(
+            f"{rows[0][0]}: these could be edges and a class, or OpenCV's count, x, y, width and "
+            "height; add a header for the first, or separate the fields by spaces for the second"
+        )
 
 
 def _decimal_marks(records: list[tuple[str, dict[str, str]]], box: tuple[str, ...]) -> set[str]:
@@ -120,8 +136,8 @@ def recognises(file: LabelFile) -> bool:
     """A .txt file is a table if it has a header, or a delimiter that is not white space."""
     if file.suffix not in (*SUFFIXES, ".txt") or not (layout := _layout(file.text, file.path)):
         return False
-    delimiter, _, rows_above = layout
-    return file.suffix in SUFFIXES or delimiter != "\t" or rows_above > 0
+    delimiter, columns, _ = layout
+    return file.suffix in SUFFIXES or delimiter != "\t" or columns.names is not _WITHOUT_HEADER
 
 
 def read(file: LabelFile, locator: Locator) -> list[Entry]:
@@ -129,8 +145,14 @@ def read(file: LabelFile, locator: Locator) -> list[Entry]:
     layout = _layout(text, source)
     assert layout is not None
     delimiter, columns, skipped = layout
+    rows = list(csv_rows(text, delimiter, source))
+    above, rows = rows[:skipped], rows[skipped:]
+    if columns.names is _WITHOUT_HEADER:
+        # What looks like a title may be a picture's name without its extension.
+        rows[:0] = [row for row in above if isinstance(locator.find(row[1][0]), Path)]
+        _refuse_opencvs_list(rows)
     records = []
-    for where, cells in islice(csv_rows(text, delimiter, source), skipped, None):
+    for where, cells in rows:
         if any(cells[len(columns.names) :]):
             raise Error(f"{where}: {len(cells)} fields, but {len(columns.names)} columns")
         records.append((where, dict(zip(columns.names, cells, strict=False))))

@@ -2,7 +2,7 @@
 
 from hogscan._core import Error
 from hogscan.labels.documents import LabelFile, Record, object_at, text_at
-from hogscan.labels.entries import Entry
+from hogscan.labels.entries import Entry, number
 from hogscan.labels.locating import Locator
 from hogscan.labels.via_regions import Picture, Region, entries_of
 
@@ -23,7 +23,8 @@ def _table(file: LabelFile, name: str) -> dict[str, Record]:
 
 
 def _shape(xy: object, where: str) -> Record:
-    kind, *values = xy if isinstance(xy, list) and isinstance(xy[0], int) else [None]
+    first, *values = xy if isinstance(xy, list) else [xy]
+    kind = int(number(first, "the shape's number", where))
     if kind in _SHAPES:
         name, keys = _SHAPES[kind]
         return {"name": name, **dict(zip(keys, values, strict=False))}
@@ -39,7 +40,11 @@ def _attributes(record: Record, definitions: dict[str, Record], where: str) -> R
     for identity, value in object_at(record, "av", where).items():
         definition = definitions.get(identity, {})
         if options := object_at(definition, "options", where):
-            value = {str(options.get(one, one)): True for one in str(value).split(",") if one}
+            value = {
+                str(options.get(one, one)): True
+                for one in str(value).removesuffix(".0").split(",")
+                if one
+            }
         named[text_at(definition, "aname", where, identity)] = value
     return named
 
@@ -53,9 +58,10 @@ def read(file: LabelFile, locator: Locator) -> list[Entry]:
     pictures = {}
     for identity, view in _table(file, "view").items():
         where, shown = f"{file.path}: view {identity}", view.get("fid_list")
-        if not isinstance(shown, list) or len(shown) != 1 or str(shown[0]) not in files:
+        only = shown[0] if isinstance(shown, list) and len(shown) == 1 else None
+        if (file_id := str(only).removesuffix(".0")) not in files:
             raise Error(f"{where}: a view must show one of the project's files")
-        pictures[identity] = Picture(where, text_at(files[str(shown[0])], "fname", where), [])
+        pictures[identity] = Picture(where, text_at(files[file_id], "fname", where), [])
     for identity, record in _table(file, "metadata").items():
         where = f"{file.path}: metadata {identity}"
         if record.get("z"):

@@ -35,11 +35,15 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
+def _kind(shape: Record) -> str:
+    return str(shape.get("name")).strip().lower()
+
+
 def _box(shape: Record, where: str) -> Box:
     def numbers(*names: str) -> list[float]:
         return [number(shape.get(name), name, where) for name in names]
 
-    kind = shape.get("name")
+    kind = _kind(shape)
     if kind == "rect":
         x, y, width, height = numbers("x", "y", "width", "height")
         return x, y, x + width, y + height
@@ -53,7 +57,7 @@ def _box(shape: Record, where: str) -> Box:
     if kind == "point":
         return x, y, x, y
     radius_x, radius_y = numbers("r", "r") if kind == "circle" else numbers("rx", "ry")
-    rotation = math.degrees(number(shape.get("theta") or 0, "theta", where))
+    rotation = math.degrees(number(shape.get("theta") or 0, "theta", where) % math.tau)
     return ellipse(x, y, radius_x, radius_y, rotation)
 
 
@@ -81,7 +85,7 @@ def _marks(region: Region, class_attribute: str) -> list[Mark]:
         (name, value) for name, value in region.attributes.items() if plain_name(name) in _IGNORE
     )
     ignored = any(flag(one, name, where) for name, value in flags for one in _values(value))
-    is_outline = region.shape["name"] not in ("point", "polyline")
+    is_outline = _kind(region.shape) not in ("point", "polyline")
     labels = _values(region.attributes.get(class_attribute)) or [""]
     return [Mark(where, box, label, ignored, is_outline=is_outline) for label in labels]
 
