@@ -128,6 +128,7 @@ def test_a_cvat_project_has_subsets(tmp_path):
 def test_cvat_tracks(tmp_path):
     shapes = cvat_box(BOX, "frame='1' outside='0'") + cvat_box([30, 20, 70, 60], "frame='3'")
     shapes += cvat_box(BOX, "frame='4' outside='1'")
+    shapes += "<track label='nose'><points frame='1' points='5,5'/></track>"
     meta = "<meta><job><start_frame>1</start_frame><stop_frame>5</stop_frame></job></meta>"
     text = f"<annotations>{meta}<track label='sign'>{shapes}</track></annotations>"
     source = write(tmp_path / "annotations.xml", text)

@@ -89,6 +89,10 @@ LAYOUTS = {
         "obj/{part}.jpg",
         {"{part}1.txt": "data/{image}", "obj.data": "train = data/train1.txt\nvalid=x/test1.txt"},
     ),
+    "pictures in the data file": (
+        "images/{part}.jpg",
+        {"a.yaml": "train: [images/train.jpg]\nval: [images/test.jpg]"},
+    ),
     "autosplit": ("images/{part}.jpg", {"autosplit_{part}.txt": "./{image}"}),
     "lists apart": (
         "images/{part}.jpg",

@@ -56,7 +56,7 @@ def _box(shape: Element) -> Box:
 
 
 def _shapes(parent: Element) -> list[Element]:
-    shapes = [child for child in parent if child.tag not in ("tag", "attribute")]
+    shapes = [child for child in parent if child.tag not in ("tag", "attribute", "track")]
     for shape in shapes:
         if shape.tag not in (*_OUTLINES, *_POINTS_AND_LINES):
             raise Error(f"{place_of(shape)}: the shape <{shape.tag}> is not known")
@@ -132,7 +132,8 @@ def _video_entries(root: Element, path: Path, locator: Locator) -> list[Entry]:
             f"{path}: there are no frames such as frame_000000.png; export the images as well"
         )
     marks: dict[int, list[Mark]] = {frame: [] for frame in saved}
-    for track in tracks:
+    # The joints of a skeleton may be tracks within its track.
+    for track in root.iter("track"):
         for frame, mark in _track_marks(track, saved):
             marks.setdefault(frame, []).append(mark)
     sides = (text_of(root, f"meta//original_size/{side}") for side in ("width", "height"))

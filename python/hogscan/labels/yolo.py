@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -111,13 +111,16 @@ def _in_list(listing: Path, root: Path | None = None) -> list[Entry]:
     return entries
 
 
+def _in_part(part: Path, labels: _LabelFiles, root: Path | None) -> Iterable[Entry]:
+    if part.is_dir():
+        return _in_folder(part, labels)
+    is_picture = part.suffix.lower() in IMAGE_SUFFIXES
+    return [Entry(str(part), part)] if is_picture else _in_list(part, root)
+
+
 def _read(parts: Sequence[Path], meaning: Meaning | None, root: Path | None = None) -> list[Entry]:
     labels = _LabelFiles()
-    entries = [
-        entry
-        for part in parts
-        for entry in (_in_folder(part, labels) if part.is_dir() else _in_list(part, root))
-    ]
+    entries = [entry for part in parts for entry in _in_part(part, labels, root)]
     pictures = [entry.image for entry in entries if isinstance(entry.image, Path)]
     meaning = meaning or (
         meaning_near(pictures[0].parent, parts[0].parent) if pictures else Meaning()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hogscan._core import Error
+from hogscan.io.images import IMAGE_SUFFIXES
 from hogscan.labels.documents import MOST_YAML_BYTES, Record, read_lines, read_text, read_yaml
 from hogscan.labels.paths import (
     IMAGE_FOLDERS,
@@ -22,6 +23,7 @@ from hogscan.labels.splits import PART_NAMES, chosen_part, part_of_file
 LABELS = ("labels",)
 YAML = (".yaml", ".yml")
 DARKNET = (".data",)
+_PARTS = (".txt", *IMAGE_SUFFIXES)
 _USUAL_STEMS = ("data", "dataset")
 _CLASS_LISTS = ("classes.txt", "obj.names", "classes.names", "_darknet.labels")
 _NAMES_OR_TRAIN = re.compile(rb"""\b(names|train)["']?\s*[:=]""", re.IGNORECASE)
@@ -84,12 +86,12 @@ class DataFile:
         parts = {}
         for name, items in self._stated_parts().items():
             found = filter(None, map(self._located, items))
-            if paths := [path for path in found if path.is_dir() or path.suffix.lower() == ".txt"]:
+            if paths := [path for path in found if path.is_dir() or path.suffix.lower() in _PARTS]:
                 parts[name] = paths
         return parts
 
     def part(self, split: str) -> list[Path]:
-        """Folders of pictures, or lists of them."""
+        """Pictures, folders of them or lists of them."""
         if not (names := chosen_part(self._stated_parts(), split)):
             raise Error(f"{self.path}: {split} must name a folder of images or a list of them")
         found = {name: self._located(name) for name in names}
