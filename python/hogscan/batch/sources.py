@@ -5,15 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image, UnidentifiedImageError
-
 from hogscan._core import Error
-from hogscan.io.images import IMAGE_SUFFIXES
+from hogscan.io.containers import MJPEG_SUFFIXES, VIDEO_SUFFIXES
+from hogscan.io.images import IMAGE_SUFFIXES, TIFF_SUFFIXES
+from hogscan.io.picture_files import is_picture
+from hogscan.io.stacks import is_stack
 
-VIDEO_SUFFIXES = frozenset(
-    {".3gp", ".avi", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mkv", ".mov",
-     ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".webm", ".wmv", ".y4m"}
-)  # fmt: skip
 #: Marks a folder of drawings that lies among the inputs, so that no later run scans it.
 DRAWINGS_MARK = ".hogscan-drawings"
 
@@ -23,6 +20,7 @@ Report = Callable[[Exception], None]
 @dataclass(frozen=True, slots=True)
 class Source:
     path: Path
+    #: Whether it has frames, as a TIFF stack does too.
     is_video: bool
     drawing: Path | None = None
 
@@ -34,15 +32,9 @@ def identity(path: str | Path) -> str:
 
 def _is_video(path: Path) -> bool:
     """By content. Whatever is wrong with the file is reported when its turn comes."""
-    try:
-        if not path.is_file():
-            return False
-        with Image.open(path) as picture:
-            return picture.format == "MPEG"  # Pillow recognises it, but cannot decode it.
-    except UnidentifiedImageError:
-        return True
-    except Exception:  # Pillow's decoders raise many kinds.
+    if not os.path.isfile(path):  # noqa: PTH113 (takes any text, however long)
         return False
+    return path.suffix.lower() in MJPEG_SUFFIXES or is_stack(path) or not is_picture(path)
 
 
 def _under(folder: Path, report: Report, skipped: list[Path]) -> Iterator[Source]:
@@ -52,10 +44,11 @@ def _under(folder: Path, report: Report, skipped: list[Path]) -> Iterator[Source
             continue
         folders[:] = [name for name in folders if not name.startswith(".")]
         for path in (Path(parent, name) for name in names if not name.startswith(".")):
-            if path.suffix.lower() in IMAGE_SUFFIXES:
-                yield Source(path, False)
-            elif path.suffix.lower() in VIDEO_SUFFIXES:
+            suffix = path.suffix.lower()
+            if suffix in VIDEO_SUFFIXES or suffix in TIFF_SUFFIXES:
                 yield Source(path, _is_video(path))
+            elif suffix in IMAGE_SUFFIXES:
+                yield Source(path, False)
             else:
                 skipped.append(path)
 

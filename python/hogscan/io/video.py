@@ -1,118 +1,44 @@
-"""Reading and writing video through PyAV."""
+"""The frames of videos and of TIFF stacks."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from fractions import Fraction
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
 from hogscan._core import MAX_PIXELS, Error
-from hogscan.io.images import Pixels
+from hogscan.io.containers import holds_frame, opened_stream, packets, stated_seconds
+from hogscan.io.pixels import Pixels
+from hogscan.io.stacks import count_pages, is_stack, page_sizes, read_pages
+from hogscan.io.timeline import Moment as Moment
+from hogscan.io.timeline import Timeline
+from hogscan.io.video_writer import VideoWriter as VideoWriter
 
-if TYPE_CHECKING:
-    from av.container import InputContainer
-
-# No playlists, which name other files and hosts, and no text, which FFmpeg would render.
-_LOCAL_VIDEO_ONLY = {
-    "protocol_whitelist": "file",
-    "format_whitelist": "asf,avi,flv,h264,hevc,ivf,m4v,matroska,mov,mpeg,mpegts,mpegvideo,"
-    "mxf,nut,ogg,yuv4mpegpipe",
-}
-# Photos in MP4's container, of which FFmpeg would give one tile.
-_STILL_BRANDS = ("avif", "heic", "heix", "mif1")
-_UNKNOWN = "not an image or video in a known format"
-_DEFAULT_RATE = Fraction(25)
-_CLOCK = 90_000
-_SLACK_SECONDS = 0.5
+_MOST_DECODER_THREADS = 16
 
 
-@dataclass(frozen=True)
-class Moment:
-    """A frame's place in its video, from 0."""
-
-    frame: int
-    #: None for a page of a stack.
-    seconds: float | None
-
-
-@contextmanager
-def _naming(path: Path, failure: str) -> Iterator[None]:
-    try:
-        import av
-    except ImportError:
-        raise Error(
-            f"{path}: not an image, and video needs PyAV: pip install 'hogscan[video]'"
-        ) from None
-    try:
-        yield
-    except av.FFmpegError as error:
-        raise Error(f"{path}: {failure} ({error.strerror})") from None
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[InputContainer, Any]]:
-    with _naming(path, _UNKNOWN):
-        import av
-
-        container = av.open(
-            f"file:{path.absolute()}", container_options=_LOCAL_VIDEO_ONLY, metadata_errors="ignore"
-        )
-    with container, _naming(path, "the video is damaged"):
-        stream = container.streams.best("video")
-        is_still = container.metadata.get("major_brand") in _STILL_BRANDS
-        if stream is None or stream.codec_context is None or is_still:
-            raise Error(f"{path}: {_UNKNOWN}")
-        yield container, stream
+class _NeedsOneThreadError(Exception):
+    """A decoder on several threads reports damage late, and loses good frames with it."""
 
 
 def count_frames(path: Path) -> int | None:
-    """Without decoding. None if the video is cut short."""
-    with _opened(path) as (container, stream):
+    """Without decoding. None if the file is cut short."""
+    if is_stack(path):
+        return count_pages(path)
+    with opened_stream(path) as stream:
         try:
-            return sum(one.size > 0 and not one.is_discard for one in _packets(container, stream))
+            return sum(map(holds_frame, packets(stream)))
         except EOFError:
             return None
 
 
 def stated_frames(path: Path) -> int:
     """What the header says, or 0."""
-    with _opened(path) as (_, stream):
-        return int(stream.frames or _stated_seconds(stream) * (stream.average_rate or 0))
-
-
-def _stated_seconds(stream: Any) -> float:
-    """0 where the format gives only an estimate, or a length that may be the sound's."""
-    container = stream.container
-    kind = container.format.name.split(",")[0]
-    if kind in ("avi", "mov"):
-        return float((stream.frames if kind == "avi" else stream.duration or 0) * stream.time_base)
-    if kind != "matroska":
-        return 0
-    if len(container.streams) == 1:
-        return float((container.duration or 0) / 1e6)
-    tag = re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", stream.metadata.get("DURATION", ""))
-    return 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3]) if tag else 0
-
-
-def _packets(container: InputContainer, stream: Any) -> Iterator[Any]:
-    """FFmpeg ends a truncated file as it does a whole one, so this raises EOFError after it."""
-    end, count, is_broken = 0, 0, False
-    for packet in container.demux(stream):
-        is_broken |= packet.is_corrupt
-        count += packet.size > 0
-        if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
-            end = max(end, stamp + (packet.duration or 0))
-        yield packet
-    slack = max(_SLACK_SECONDS, 2 / (stream.average_rate or _DEFAULT_RATE))
-    ends_early = 0 < end * stream.time_base < _stated_seconds(stream) - slack
-    if is_broken or (ends_early and not 0 < stream.frames <= count):
-        raise EOFError
+    if is_stack(path):
+        return len(page_sizes(path))
+    with opened_stream(path) as stream:
+        return int(stream.frames or stated_seconds(stream) * (stream.average_rate or 0))
 
 
 def _display_matrix(frame: Any) -> Pixels:
@@ -127,64 +53,80 @@ def _upright(pixels: Pixels, matrix: Pixels) -> Pixels:
     return pixels[:: -1 if matrix[1, 1] < 0 else 1, :: -1 if matrix[0, 0] < 0 else 1]
 
 
-def read_frames(
-    path: Path, every: int = 1, first: int = 0, threads: int = 1
-) -> Iterator[tuple[Moment, Pixels]]:
-    """Upright RGB frames from number `first` on whose numbers are multiples of `every`."""
-    with _opened(path) as (container, stream):
+def _check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise Error(f"{path}: the video is {width}x{height}; the limit is {MAX_PIXELS:,.0f} pixels")
+
+
+class _Display:
+    """Makes a frame what a player shows: RGB, with square pixels, and upright."""
+
+    def __init__(self, path: Path, stream: Any, first_frame: Any) -> None:
         from av.video.reformatter import VideoReformatter
 
-        stream.codec_context.options = {"max_pixels": str(int(MAX_PIXELS))}
-        stream.thread_type, stream.thread_count = "AUTO", min(threads, 16)
-        converter, rate = VideoReformatter(), stream.guessed_rate or _DEFAULT_RATE
-        frames = (frame for packet in _packets(container, stream) for frame in packet.decode())
-        number = -1
+        self._path = path
+        self._converter = VideoReformatter()
+        self._pixel_aspect = stream.sample_aspect_ratio or 1
+        self._matrix = _display_matrix(first_frame)
+
+    def pixels(self, frame: Any) -> Pixels:
+        width = max(1, round(frame.width * self._pixel_aspect))
+        _check_size(self._path, width, frame.height)
+        is_deep = frame.format.components[0].bits > 8
+        shown = self._converter.reformat(frame, width, format="rgb48le" if is_deep else "rgb24")
+        return _upright(shown.to_ndarray(), self._matrix)
+
+
+def _decoded(stream: Any, timeline: Timeline, threads: int) -> Iterator[Any]:
+    import av
+
+    stream.codec_context.options = {"max_pixels": str(int(MAX_PIXELS))}
+    stream.thread_type, stream.thread_count = "AUTO", min(threads, _MOST_DECODER_THREADS)
+    for packet in packets(stream):
+        timeline.expect(packet)
         try:
-            for number, frame in enumerate(frames):
-                if number == 0:
-                    matrix, start = _display_matrix(frame), frame.time or 0
-                if number >= first and number % every == 0:
-                    seconds = number / rate if frame.time is None else frame.time - start
-                    pixels = converter.reformat(frame, format="rgb24").to_ndarray()
-                    yield Moment(number, float(seconds)), _upright(pixels, matrix)
+            frames = packet.decode()
+        except av.FFmpegError:
+            if threads > 1:
+                raise _NeedsOneThreadError from None
+            timeline.note_damage()
+        else:
+            yield from frames
+
+
+def _video_frames(
+    path: Path, every: int, first: int, threads: int
+) -> Iterator[tuple[Moment, Pixels]]:
+    with opened_stream(path) as stream:
+        _check_size(path, stream.width, stream.height)
+        timeline, display = Timeline(stream), None
+        try:
+            for frame in _decoded(stream, timeline, threads):
+                display = display or _Display(path, stream, frame)
+                moment = timeline.place(frame)
+                if moment and moment.frame >= first and moment.frame % every == 0:
+                    yield moment, display.pixels(frame)
         except EOFError:
             raise Error(f"{path}: the video is damaged or cut short") from None
-        if number < 0:
+        if timeline.is_damaged:
+            raise Error(f"{path}: the video is damaged; not all of its frames could be decoded")
+        if display is None:
             raise Error(f"{path}: the video has no frames")
 
 
-class VideoWriter:
-    """H.264 in MP4, at the frames' own times. It is complete when `closing` ends."""
+def read_frames(
+    path: Path, every: int = 1, first: int = 0, threads: int = 1
+) -> Iterator[tuple[Moment, Pixels]]:
+    """Upright frames from number `first` on whose numbers are multiples of `every`.
 
-    def __init__(
-        self, file: BinaryIO, path: Path, source: Path, every: int, closing: ExitStack
-    ) -> None:
-        import av
-
-        with _opened(source) as (_, stream):
-            rate = (stream.guessed_rate or _DEFAULT_RATE) / every
-        self._path = path
-        closing.enter_context(_naming(path, "cannot write the video"))
-        self._container = closing.enter_context(av.open(file, "w", format="mp4"))
-        self._stream = self._container.add_stream("h264", rate, {"preset": "veryfast"})
-        self._stream.codec_context.time_base = Fraction(1, _CLOCK)
-        self._stamp = -1
-        closing.callback(
-            lambda: self._container.mux(self._stream.encode() if self._stamp >= 0 else [])
-        )
-
-    def add(self, pixels: Pixels, moment: Moment) -> None:
-        import av
-
-        # The codec needs even sides.
-        pixels = np.pad(
-            pixels, ((0, pixels.shape[0] % 2), (0, pixels.shape[1] % 2), (0, 0)), "edge"
-        )
-        if self._stamp < 0:
-            self._stream.height, self._stream.width = pixels.shape[:2]
-        frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
-        frame.pts = max(self._stamp + 1, round((moment.seconds or 0) * _CLOCK))
-        frame.time_base = Fraction(1, _CLOCK)
-        with _naming(self._path, "cannot write the video"):
-            self._container.mux(self._stream.encode(frame))
-        self._stamp = frame.pts
+    Damage raises an Error after the last frame that can be read.
+    """
+    if is_stack(path):
+        yield from ((Moment(number, None), page) for number, page in read_pages(path, every, first))
+        return
+    with suppress(_NeedsOneThreadError):
+        for moment, pixels in _video_frames(path, every, first, threads):
+            first = moment.frame + 1
+            yield moment, pixels
+        return
+    yield from _video_frames(path, every, first, threads=1)
