@@ -2,10 +2,11 @@
 
 import re
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageSequence
 
 import hogscan
 from support import assert_same, random_detector
@@ -104,6 +105,34 @@ def test_pillow_images_and_paths(detector, image, tmp_path):
     Image.fromarray(image).save(path)
     for source in (Image.fromarray(image), path, str(path)):
         assert_same(detector.detect(source), detector.detect(image))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+def test_pillow_images_of_any_range(detector, grey, dtype):
+    image = grey[:131, 100:391].copy()
+    image[0, :2] = 0, 255
+    picture = Image.fromarray(image.astype(dtype) * 1000 - 5000)
+    assert_same(detector.detect(picture), detector.detect(image))
+
+
+def test_detect_many_takes_each_frame_before_pillow_moves_on(detector, grey, tmp_path):
+    frames = [grey[top : top + 99, :99] for top in range(0, 400, 50)]
+    first, *others = map(Image.fromarray, frames)
+    first.save(tmp_path / "a.tif", save_all=True, append_images=others)
+    with Image.open(tmp_path / "a.tif") as stack, ThreadPoolExecutor(1) as pool:
+        for options in ({"threads": len(frames)}, {"executor": pool}):
+            results = detector.detect_many(ImageSequence.Iterator(stack), threshold=-9, **options)
+            for found, frame in zip(results, frames, strict=True):
+                assert_same(found, detector.detect(frame, threshold=-9))
+
+
+def test_detect_many_yields_a_bad_pillow_images_error_in_its_turn(detector, grey, tmp_path):
+    path = tmp_path / "cut.jpg"
+    Image.fromarray(grey).save(path)
+    path.write_bytes(path.read_bytes()[:2000])
+    with Image.open(path) as cut:
+        results = list(detector.detect_many([grey, cut, grey], return_exceptions=True))
+    assert [isinstance(result, OSError) for result in results] == [False, True, False]
 
 
 def test_a_16_bit_file(detector, grey, tmp_path):

@@ -11,7 +11,7 @@ import numpy as np
 
 from hogscan._core import Error, default_threads
 from hogscan.detector import Detections, Detector
-from hogscan.io.images import ImageLike
+from hogscan.io.images import ImageLike, as_pixels
 from hogscan.parallel import ordered_map, thread_pool
 
 #: What one bad file can raise.
@@ -32,9 +32,21 @@ def share_threads(threads: int, pictures: int) -> tuple[int, int]:
     return workers, threads // workers
 
 
+def _snapshot(image: ImageLike) -> "ImageLike | Exception":
+    """A camera loop refills its buffer, and Pillow its image, while earlier frames still wait."""
+    if isinstance(image, np.ndarray):
+        return image.copy()
+    try:
+        return image if _is_path(image) else as_pixels(image)
+    except FAILURES as error:
+        return error
+
+
 def _attempt(
-    detector: Detector, options: Mapping[str, Any], image: ImageLike
+    detector: Detector, options: Mapping[str, Any], image: "ImageLike | Exception"
 ) -> Detections | Exception:
+    if isinstance(image, Exception):
+        return image
     try:
         return detector.detect(image, **options)
     except FAILURES as error:
@@ -47,18 +59,17 @@ def _outcomes(
     executor: Executor | None,
     options: dict[str, Any],
 ) -> Iterator[Detections | Exception]:
-    # A camera loop may refill its buffer while earlier frames still wait.
-    images = (image.copy() if isinstance(image, np.ndarray) else image for image in images)
+    snapshots = map(_snapshot, images)
     if executor is not None:
         work = partial(_attempt, detector, options | {"threads": options.get("threads") or 1})
-        yield from ordered_map(executor, work, images, _AHEAD_ON_EXECUTOR)
+        yield from ordered_map(executor, work, snapshots, _AHEAD_ON_EXECUTOR)
         return
     threads = int(options.get("threads") or default_threads())
-    first = list(islice(images, threads))
+    first = list(islice(snapshots, threads))
     workers, each = share_threads(threads, len(first))
     work = partial(_attempt, detector, options | {"threads": each})
     with thread_pool(workers) as pool:
-        yield from ordered_map(pool, work, chain(first, images), AHEAD_PER_THREAD * workers)
+        yield from ordered_map(pool, work, chain(first, snapshots), AHEAD_PER_THREAD * workers)
 
 
 def _is_path(image: object) -> bool:
