@@ -29,12 +29,11 @@ function(hogscan_configure target)
   target_include_directories(${target} PRIVATE cpp/include cpp/src)
 endfunction()
 
-add_library(hogscan
-  cpp/src/buffer.cpp
-  cpp/src/dalal_triggs.cpp cpp/src/descriptor.cpp cpp/src/detector.cpp cpp/src/dispatch.cpp
-  cpp/src/felzenszwalb.cpp cpp/src/model.cpp cpp/src/model_file.cpp cpp/src/octaves.cpp
-  cpp/src/pixels.cpp cpp/src/plan.cpp cpp/src/resampler.cpp cpp/src/rows.cpp cpp/src/scanner.cpp
-  cpp/src/scorer.cpp cpp/src/suppression.cpp cpp/src/threads.cpp)
+add_library(hogscan)
+foreach(stage runtime image features model scan)
+  file(GLOB sources CONFIGURE_DEPENDS cpp/src/${stage}/*.cpp)
+  target_sources(hogscan PRIVATE ${sources})
+endforeach()
 add_library(hogscan::hogscan ALIAS hogscan)
 hogscan_configure(hogscan)
 target_include_directories(hogscan PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
@@ -73,15 +72,15 @@ endif()
 if(HOGSCAN_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
   if(OpenMP_CXX_FOUND)
-    target_link_libraries(hogscan PRIVATE OpenMP::OpenMP_CXX)
+    target_link_libraries(hogscan PRIVATE OpenMP::OpenMP_CXX -pthread)
   endif()
 endif()
 
 if(HOGSCAN_PYTHON OR (SKBUILD AND PROJECT_IS_TOP_LEVEL))
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
-  pybind11_add_module(_core NO_EXTRAS cpp/bindings/module.cpp cpp/bindings/descriptors.cpp
-                      cpp/bindings/model.cpp cpp/bindings/detector.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${sources})
   hogscan_configure(_core)
   target_link_libraries(_core PRIVATE hogscan)
   install(TARGETS _core DESTINATION hogscan)

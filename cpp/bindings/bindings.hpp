@@ -52,6 +52,19 @@ namespace hogscan::bindings {
 /// Takes height x width x channels. The view lasts as long as the array.
 ImageView view_of(const py::array& image);
 
+/// Lets Python make a struct from any of its fields by name, and from nothing else.
+template <class Struct>
+py::class_<Struct> bind_struct(py::module_& module, const char* name) {
+  return py::class_<Struct>(module, name).def(py::init([](const py::kwargs& fields) {
+    Struct made;
+    const py::object view = py::cast(&made, py::return_value_policy::reference);
+    for (const auto& [field, value] : fields) py::setattr(view, field, value);
+    return made;
+  }));
+}
+
+void bind_unlocking(py::module_& module);
+void bind_options(py::module_& module);
 void bind_descriptors(py::module_& module);
 void bind_model(py::module_& module);
 void bind_detector(py::module_& module);

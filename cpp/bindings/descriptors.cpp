@@ -2,6 +2,7 @@
 #include <climits>
 
 #include "bindings.hpp"
+#include "unlocked.hpp"
 
 namespace hogscan::bindings {
 
@@ -21,11 +22,16 @@ py::array_t<float> compute_grid(const Descriptor& descriptor, const py::array& i
   const GridShape shape = grid_shape(descriptor, {view.width, view.height});
   py::array_t<float> grid({shape.rows, shape.columns, shape.channels});
   float* out = grid.mutable_data();
-  {
-    const py::gil_scoped_release unlocked;
-    compute(descriptor, view, out);
-  }
+  run_unlocked([&](const StopQuestion& stop) { compute(descriptor, view, out, stop); });
   return grid;
+}
+
+py::array_t<std::uint8_t> bytes_of(const py::array& image) {
+  const ImageView view = view_of(image);
+  py::array_t<std::uint8_t> bytes({view.height, view.width, std::min(view.channels, 3)});
+  std::uint8_t* out = bytes.mutable_data();
+  run_unlocked([&](const StopQuestion& /*stop*/) { to_bytes(view, out); });
+  return bytes;
 }
 
 }  // namespace
@@ -52,27 +58,26 @@ void bind_descriptors(py::module_& module) {
       .value("l1_sqrt", Normalisation::l1_sqrt)
       .value("l1", Normalisation::l1)
       .value("none", Normalisation::none);
-  py::class_<DalalTriggs>(module, "DalalTriggs")
-      .def(py::init<Size, Size, Size, int, bool, bool, float, Normalisation, float>())
-      .def_readonly("cell", &DalalTriggs::cell)
-      .def_readonly("block", &DalalTriggs::block)
-      .def_readonly("block_stride", &DalalTriggs::block_stride)
-      .def_readonly("bins", &DalalTriggs::bins)
-      .def_readonly("signed", &DalalTriggs::is_signed)
-      .def_readonly("gamma", &DalalTriggs::gamma)
-      .def_readonly("sigma", &DalalTriggs::sigma)
-      .def_readonly("normalisation", &DalalTriggs::normalisation)
-      .def_readonly("clip", &DalalTriggs::clip);
-  py::class_<Felzenszwalb>(module, "Felzenszwalb")
-      .def(py::init<int, bool>())
-      .def_readonly("cell", &Felzenszwalb::cell)
-      .def_readonly("colour", &Felzenszwalb::colour);
+  bind_struct<DalalTriggs>(module, "DalalTriggs")
+      .def_readwrite("cell", &DalalTriggs::cell)
+      .def_readwrite("block", &DalalTriggs::block)
+      .def_readwrite("block_stride", &DalalTriggs::block_stride)
+      .def_readwrite("bins", &DalalTriggs::bins)
+      .def_readwrite("signed", &DalalTriggs::is_signed)
+      .def_readwrite("gamma", &DalalTriggs::gamma)
+      .def_readwrite("sigma", &DalalTriggs::sigma)
+      .def_readwrite("normalisation", &DalalTriggs::normalisation)
+      .def_readwrite("clip", &DalalTriggs::clip);
+  bind_struct<Felzenszwalb>(module, "Felzenszwalb")
+      .def_readwrite("cell", &Felzenszwalb::cell)
+      .def_readwrite("colour", &Felzenszwalb::colour);
   module.def("grid_shape", [](const Descriptor& descriptor, Size size) {
     validate(descriptor);
     const GridShape shape = grid_shape(descriptor, size);
     return py::make_tuple(shape.rows, shape.columns, shape.channels);
   });
   module.def("compute", &compute_grid);
+  module.def("to_bytes", &bytes_of);
 }
 
 }  // namespace hogscan::bindings

@@ -1,31 +1,45 @@
 #include <string_view>
 
 #include "bindings.hpp"
+#include "unlocked.hpp"
 
 namespace hogscan::bindings {
 
 namespace {
 
-/// Runs `work` without the GIL, and hands its list to NumPy without a copy.
-template <class Work>
-auto unlocked_array(Work work) {
-  using List = decltype(work());
-  auto list = std::make_unique<List>();
-  {
-    const py::gil_scoped_release unlocked;
-    *list = work();
-  }
+template <class Record>
+using Records = py::array_t<Record, py::array::c_style>;
+
+/// Hands a list to NumPy without a copy.
+template <class Record>
+py::array_t<Record> as_array(std::vector<Record> records) {
+  using List = std::vector<Record>;
+  auto list = std::make_unique<List>(std::move(records));
   const py::capsule owner(
       list.get(), [](void* held) { std::default_delete<List>()(static_cast<List*>(held)); });
   const List* items = list.release();
-  return py::array_t<typename List::value_type>(static_cast<py::ssize_t>(items->size()),
-                                                items->data(), owner);
+  return py::array_t<Record>(static_cast<py::ssize_t>(items->size()), items->data(), owner);
+}
+
+/// Calls `scan(view, options)` without the GIL, so that Ctrl-C stops it.
+template <class Scan>
+void scan_unlocked(const py::array& image, Options options, const Scan& scan) {
+  const ImageView view = view_of(image);
+  run_unlocked([&](const StopQuestion& should_stop) {
+    options.should_stop = should_stop;
+    scan(view, options);
+  });
+}
+
+template <class Find>
+py::array_t<Detection> found_by(const py::array& image, const Options& options, const Find& find) {
+  std::vector<Detection> found;
+  scan_unlocked(image, options, [&](const auto&... arguments) { found = find(arguments...); });
+  return as_array(std::move(found));
 }
 
 py::array_t<float> features_of(const Detector& detector, const py::array& image,
-                               const py::array_t<Window, py::array::c_style>& places,
-                               const Options& options) {
-  const ImageView view = view_of(image);
+                               const Records<Window>& places, const Options& options) {
   const std::vector<Window> windows(places.data(), places.data() + places.size());
   std::size_t longest = 0;
   for (const Template& t : detector.model().templates)
@@ -34,69 +48,93 @@ py::array_t<float> features_of(const Detector& detector, const py::array& image,
   std::fill_n(features.mutable_data(), features.size(), 0.0F);
   std::vector<float*> rows(windows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = features.mutable_data() + i * longest;
-  {
-    const py::gil_scoped_release unlocked;
-    detector.features(view, windows, rows, options);
-  }
+  scan_unlocked(image, options, [&](const ImageView& view, const Options& own) {
+    detector.features(view, windows, rows, own);
+  });
   return features;
 }
 
-void bind_requests(py::module_& module) {
-  using Number = std::optional<double>;
-  using Count = std::optional<int>;
-  const auto unset = [](const char* name) { return py::arg(name) = py::none(); };
-  py::class_<Options>(module, "Options")
-      .def(py::init<Number, Number, Number, std::optional<Box>, Number, Count, Count, Number, Count,
-                    bool, bool, std::size_t>(),
-           unset("threshold"), unset("min_size"), unset("max_size"), unset("region"),
-           unset("scale_step"), unset("stride"), unset("padding"), unset("overlap"),
-           unset("threads"), py::arg("bgr") = false, py::arg("exact") = false,
-           py::arg("strongest") = 0);
+/// An array of `answer` for each record.
+template <class Record, class Answer>
+auto for_each_of(const Records<Record>& records, const Answer& answer) {
+  std::vector<decltype(answer(Record{}))> answers(records.size());
+  std::transform(records.data(), records.data() + records.size(), answers.begin(), answer);
+  return as_array(std::move(answers));
+}
+
+void bind_geometry(py::class_<Detector>& detector) {
+  detector
+      .def("layout", [](const Detector& self, Size image,
+                        const Options& options) { return as_array(self.layout(image, options)); })
+      .def("boxes_of",
+           [](const Detector& self, const Records<Window>& windows) {
+             return for_each_of(windows, [&](const Window& one) { return self.box_of(one); });
+           })
+      .def("priors_of",
+           [](const Detector& self, const Records<Window>& windows) {
+             return for_each_of(windows, [&](const Window& one) { return self.prior_of(one); });
+           })
+      .def("window_on", [](const Detector& self, const Box& box, int template_index) {
+        return as_array<Window>({self.window_on(box, template_index)});
+      });
+}
+
+void bind_pyramid(py::module_& module) {
   py::enum_<Resampling>(module, "Resampling")
       .value("antialiased", Resampling::antialiased)
       .value("opencv", Resampling::opencv);
-  py::class_<Level>(module, "Level").def(py::init<double, Size>());
-  py::class_<ScanPlan>(module, "ScanPlan")
-      .def(py::init<std::vector<Level>, Resampling, Size, Size, double>());
+  bind_struct<Level>(module, "Level")
+      .def_readwrite("scale", &Level::scale)
+      .def_readwrite("size", &Level::size);
+  bind_struct<Pyramid>(module, "Pyramid")
+      .def_readwrite("levels", &Pyramid::levels)
+      .def_readwrite("resampling", &Pyramid::resampling)
+      .def_readwrite("stride", &Pyramid::stride)
+      .def_readwrite("padding", &Pyramid::padding);
 }
 
 }  // namespace
 
 void bind_detector(py::module_& module) {
+  PYBIND11_NUMPY_DTYPE(Size, width, height);
   PYBIND11_NUMPY_DTYPE(Box, x0, y0, x1, y1);
   PYBIND11_NUMPY_DTYPE(Window, scale, x, y, template_index);
-  PYBIND11_NUMPY_DTYPE(Candidate, window, score, box);
-  PYBIND11_NUMPY_DTYPE(Detection, box, score, template_index);
+  PYBIND11_NUMPY_DTYPE(WindowGrid, first, count);
+  PYBIND11_NUMPY_DTYPE(Detection, box, score, window);
   module.attr("WINDOW") = py::dtype::of<Window>();
-  bind_requests(module);
-  py::class_<Detector>(module, "Detector")
-      .def(py::init<Model>())
+  bind_pyramid(module);
+  py::class_<Detector> detector(module, "Detector");
+  detector.def(py::init<Model>())
       .def_static("from_file", py::overload_cast<const std::string&>(&Detector::load))
       .def_static("from_bytes",
                   [](std::string_view bytes) { return Detector::load(bytes.data(), bytes.size()); })
       .def_property_readonly("model", &Detector::model)
       .def("detect",
-           [](const Detector& detector, const py::array& image, const Options& options) {
-             const ImageView view = view_of(image);
-             return unlocked_array([&] { return detector.detect(view, options); });
+           [](const Detector& self, const py::array& image, const Options& options) {
+             return found_by(image, options, [&](const ImageView& view, const Options& own) {
+               return self.detect(view, own);
+             });
            })
       .def("candidates",
-           [](const Detector& detector, const py::array& image, const Options& options) {
-             const ImageView view = view_of(image);
-             return unlocked_array([&] { return detector.candidates(view, options); });
+           [](const Detector& self, const py::array& image, const Options& options) {
+             return found_by(image, options, [&](const ImageView& view, const Options& own) {
+               return self.candidates(view, own);
+             });
            })
       .def("scan",
-           [](const Detector& detector, const py::array& image, const ScanPlan& plan) {
-             const ImageView view = view_of(image);
-             return unlocked_array([&] { return detector.scan(view, plan); });
+           [](const Detector& self, const py::array& image, const Pyramid& pyramid,
+              const Options& options) {
+             return found_by(image, options, [&](const ImageView& view, const Options& own) {
+               return self.scan(view, pyramid, own);
+             });
            })
       .def("features", &features_of)
-      .def("task_times",
-           [](const Detector& detector, const py::array& image, const Options& options) {
-             TaskTimes times;
-             static_cast<void>(detector.candidates(view_of(image), options, &times));
-             return std::make_pair(times.octaves, times.tiles);
-           });
+      .def("task_times", [](const Detector& self, const py::array& image, const Options& options) {
+        TaskTimes times;
+        static_cast<void>(self.candidates(view_of(image), options, &times));
+        return std::make_pair(times.octaves, times.tiles);
+      });
+  bind_geometry(detector);
 }
 
 }  // namespace hogscan::bindings

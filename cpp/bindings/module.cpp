@@ -8,7 +8,10 @@ PYBIND11_MODULE(_core, module) {
   module.def("active_target", &hogscan::active_target);
   module.def("set_target", &hogscan::set_target);
   module.def("default_threads", &hogscan::default_threads);
+  module.def("unbind_thread", &hogscan::unbind_thread);
   module.attr("MAX_PIXELS") = hogscan::limits::kPixels;
+  hogscan::bindings::bind_unlocking(module);
+  hogscan::bindings::bind_options(module);
   hogscan::bindings::bind_descriptors(module);
   hogscan::bindings::bind_model(module);
   hogscan::bindings::bind_detector(module);

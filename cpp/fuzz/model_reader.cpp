@@ -1,4 +1,4 @@
-// libFuzzer's target: any bytes give an Error, or a model that saves to the same bytes and scans.
+// libFuzzer's target: any bytes give an Error, or a model that survives saving and scans.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "../tests/models.hpp"
-#include "checksum.hpp"
+#include "model/checksum.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 
@@ -79,7 +79,7 @@ void scan_with(const Detector& detector, std::uint32_t variety) {
     const auto found =
         detector.detect({pixels.data(), width, height, channels}, quick_options(detector.model()));
     counts.with_boxes += found.empty() ? 0 : 1;
-    for (const auto& [box, score, index] : found) {
+    for (const auto& [box, score, place] : found) {
       require(std::isfinite(score), "a score is not finite");
       require(box.x0 >= 0 && box.x0 <= box.x1 && box.x1 <= static_cast<float>(width) &&
                   box.y0 >= 0 && box.y0 <= box.y1 && box.y1 <= static_cast<float>(height),
@@ -143,7 +143,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   require(raw == file || !try_load(raw), "a file with a wrong size or checksum loaded");
   if (const auto detector = try_load(file)) {
     ++counts.loaded;
-    require(serialise(detector->model()) == file, "saving changed the file");
+    const std::string saved = serialise(detector->model());
+    const auto again = try_load(saved);
+    require(again && serialise(again->model()) == saved, "saving changed the model");
     scan_with(*detector, crc32({file.data(), file.size() - 4}));
   }
   return 0;

@@ -10,7 +10,8 @@ int main(int argc, char** argv) try {
   const std::filesystem::path folder(argv[1]);
   std::filesystem::create_directories(folder);
   int number = 0;
-  for (const hogscan::Model& model : hogscan::tests::tiny_models()) {
+  for (hogscan::Model model : hogscan::tests::tiny_models()) {
+    if (number % 2 == 0) model.unknown_sections.push_back({"NEXT", "from a later release"});
     std::ofstream file(folder / ("seed" + std::to_string(++number)), std::ios::binary);
     file.exceptions(std::ios::failbit | std::ios::badbit);
     file << hogscan::serialise(model) << std::flush;

@@ -79,7 +79,7 @@ std::string text(Size size) {
   return std::to_string(size.width) + "x" + std::to_string(size.height);
 }
 
-std::size_t windows_in(const ScanPlan& plan, Size window) {
+std::size_t windows_in(const Pyramid& plan, Size window) {
   const auto along = [](int room, int stride) { return room < 0 ? 0 : room / stride + 1; };
   std::size_t count = 0;
   for (const auto& [scale, size] : plan.levels) {
@@ -98,20 +98,21 @@ Detector detector_for(const Descriptor& descriptor, Size window) {
 }
 
 /// Every window must be scored, and as in a packed 8-bit copy. Each call takes another layout.
-void check_case(const Detector& detector, Size size, ScanPlan plan) {
+void check_case(const Detector& detector, Size size, const Pyramid& plan) {
   const int number = ++cases;
   const Picture picture = make_picture(size, number % 3 == 0 ? 1 : 2 + number % 3);
   const GuardedImage image(picture, number * 37 % GuardedImage::kLayouts);
   const Model& model = detector.model();
   const Size window = model.templates[0].window;
   const GridShape shape = grid_shape(model.descriptor, size);
-  plan.threshold = -1e9;
-  plan.exact = number % 5 < 2;
-  plan.threads = number % 61 == 0 ? 3 : 1;
+  Options options;
+  options.threshold = -1e9;
+  options.exact = number % 5 < 2;
+  options.threads = number % 61 == 0 ? 3 : 1;
   on_every_target([&](const std::string& target) {
-    const auto found = detector.scan(image.view(), plan);
+    const auto found = detector.scan(image.view(), plan, options);
     bool holds = found.size() == (picture.pixels.empty() ? 0 : windows_in(plan, window)) &&
-                 are_equal(found, detector.scan(picture.view(), plan));
+                 are_equal(found, detector.scan(picture.view(), plan, options));
     if (shape.rows > 0 && shape.columns > 0) {
       std::vector<float> grid(static_cast<std::size_t>(shape.rows) * shape.columns * shape.channels,
                               NAN);
@@ -123,9 +124,9 @@ void check_case(const Detector& detector, Size size, ScanPlan plan) {
   });
 }
 
-ScanPlan plan_of(Size image, const std::vector<double>& scales, Size stride, Size padding,
-                 Resampling resampling = Resampling::antialiased) {
-  ScanPlan plan{{}, resampling, stride, padding};
+Pyramid plan_of(Size image, const std::vector<double>& scales, Size stride, Size padding,
+                Resampling resampling = Resampling::antialiased) {
+  Pyramid plan{{}, resampling, stride, padding};
   for (const double scale : scales) {
     const auto side = [=](int n) { return std::max(static_cast<int>(std::lround(n / scale)), 1); };
     plan.levels.push_back({scale, {side(image.width), side(image.height)}});

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "models.hpp"
-#include "plan.hpp"
 #include "testing.hpp"
 
 namespace {
@@ -60,7 +59,7 @@ void check_damage(const Model& model) {
                                       : "damaged");
   }
   expect_refusal(file + '\0', "damaged");
-  expect_refusal(std::string(file).replace(8, 1, "\2"), "format version 2");
+  expect_refusal(std::string(file).replace(8, 1, "\3"), "format version 3");
 }
 
 Options with_threads(int threads) {
@@ -124,9 +123,7 @@ void check_failed_allocations(const Model& model, const Picture& picture, int th
 std::string planning_error(const Model& model, Size image, int stride) {
   Options options;
   options.stride = stride;
-  ScanPlan plan;
-  plan_scan(model, options, image, plan);
-  return error_of([&] { validate(plan, model); });
+  return error_of([&] { static_cast<void>(Detector(model).layout(image, options)); });
 }
 
 void check_work_limit() {
@@ -153,6 +150,42 @@ void check_reuse(const Model& model, const Picture& picture) {
   expect_at_most(allocations(), 1, "the number of allocations in a second call");
 }
 
+void check_own_workspace(const Model& model, const Picture& picture) {
+  const Detector detector(model);
+  const Options options = with_threads(1);
+  const auto expected = detector.detect(picture.view(), options);
+  Workspace workspace;
+  const auto allocations = [&] {
+    const long before = allocations_left;
+    const auto found = detector.detect(picture.view(), options, workspace);
+    const long count = before - allocations_left;
+    expect(are_equal(found, expected), "a workspace of the caller's changed the results");
+    return count;
+  };
+  const long first = allocations();
+  expect(first > 1 && allocations() <= 1, "a workspace keeps its memory");
+  workspace.release();
+  expect(allocations() == first, "a released workspace starts afresh");
+}
+
+void check_cancelling(int threads) {
+  const Detector detector(random_model(Felzenszwalb{}, {{64, 64}}, false));
+  const Picture picture = make_picture({1500, 1500}, 1);
+  Options options;
+  options.threads = threads;
+  options.stride = 1;
+  options.threshold = 1e9;
+  int questions = 0;
+  options.should_stop = [&] { return ++questions == 2; };
+  bool was_cancelled = false;
+  try {
+    static_cast<void>(detector.detect(picture.view(), options));
+  } catch (const Cancelled&) {
+    was_cancelled = true;
+  }
+  expect(was_cancelled && questions == 2, "a scan stops when it is told to");
+}
+
 }  // namespace
 
 void test_safety() {
@@ -163,7 +196,9 @@ void test_safety() {
     std::thread(check_reuse, model, make_picture({160, 120}, 3)).join();
     on_every_target([&](const std::string& /*target*/) { check_float_state(model, picture); });
   }
+  check_own_workspace(tiny_models().back(), picture);
   for (const int threads : {1, 2}) {
+    check_cancelling(threads);
     check_failed_allocations(tiny_models().front(), picture, threads);
     check_failed_allocations(tiny_models().back(), picture, threads);
   }

@@ -47,14 +47,14 @@ Model make_model(const Case& c) {
     const float even = static_cast<float>(random() % 2001) / 1000 - 1;
     t.weights.push_back(even * 0.1F);
   }
-  Model model{c.descriptor, {t}, {}, "", ""};
+  Model model{c.descriptor, {t}, {}, "", "", {}};
   model.settings.min_size = height;
   model.settings.grey = c.grey;
   return model;
 }
 
-ScanPlan make_plan(const Case& c, Resampling resampling) {
-  ScanPlan plan;
+Pyramid make_plan(const Case& c, Resampling resampling) {
+  Pyramid plan;
   for (const double scale : c.scales) {
     const auto side = [=](int pixels) { return static_cast<int>(std::lround(pixels / scale)); };
     plan.levels.push_back({scale, {side(c.image.width), side(c.image.height)}});
@@ -62,8 +62,6 @@ ScanPlan make_plan(const Case& c, Resampling resampling) {
   plan.resampling = resampling;
   plan.stride = c.stride;
   plan.padding = c.padding;
-  plan.threshold = -100;
-  plan.threads = 3;
   return plan;
 }
 
@@ -81,7 +79,7 @@ std::vector<double> running_sums(const Model& model, const Grid& grid, int colum
   return sums;
 }
 
-RunningSums plain_scan(const Model& model, const Picture& picture, const ScanPlan& plan) {
+RunningSums plain_scan(const Model& model, const Picture& picture, const Pyramid& plan) {
   const Size window = model.templates[0].window;
   const Size step = grid_step(model.descriptor);
   const Size padding = plan.padding;
@@ -118,6 +116,7 @@ Model with_stages(Model model, const RunningSums& expected, double share) {
     const double limit = share > 0 ? sums[rank] : -100;
     model.templates[0].stages.push_back({rows - 1 - i, static_cast<float>(limit), 0});
   }
+  model.settings.integer_gradients = true;
   return model;
 }
 
@@ -153,12 +152,15 @@ void compare_with_plain(const std::string& what, const Scores& found, const Runn
 }
 
 void check_scan(const std::string& name, const Model& model, const Picture& picture,
-                const ScanPlan& plan, const RunningSums& expected) {
+                const Pyramid& plan, const RunningSums& expected) {
   const Detector detector(model);
+  Options options;
+  options.threshold = -100;
+  options.threads = 3;
   Scores portable;
   on_every_target([&](const std::string& target) {
     const std::string what = name + " on " + target;
-    const std::vector<Candidate> candidates = detector.scan(picture.view(), plan);
+    const std::vector<Candidate> candidates = detector.scan(picture.view(), plan, options);
     Scores found;
     for (const Candidate& c : candidates) found[{c.window.scale, c.window.y, c.window.x}] = c.score;
     expect(found.size() == candidates.size(), what + ": a window came twice");
@@ -197,7 +199,7 @@ void test_scans() {
     const Model model = make_model(c);
     for (const Resampling resampling : {Resampling::antialiased, Resampling::opencv}) {
       const std::string name = c.name + (resampling == Resampling::opencv ? ", opencv" : "");
-      const ScanPlan plan = make_plan(c, resampling);
+      const Pyramid plan = make_plan(c, resampling);
       const RunningSums expected = plain_scan(model, picture, plan);
       check_scan(name + ", exact", model, picture, plan, expected);
       check_scan(name + ", open stages", with_stages(model, expected, 0), picture, plan, expected);

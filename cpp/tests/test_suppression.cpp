@@ -1,8 +1,8 @@
 // Suppression against a plain loop, and on crowds for which that loop would take minutes.
 #include <random>
 
-#include "box_tree.hpp"
-#include "suppression.hpp"
+#include "scan/box_tree.hpp"
+#include "scan/suppression.hpp"
 #include "testing.hpp"
 
 namespace hogscan::tests {
@@ -15,9 +15,19 @@ std::vector<Detection> plain_suppress(const std::vector<Candidate>& candidates, 
     const auto covers = [&](const Detection& d) {
       return shared_area(d.box, c.box) > overlap * std::min(area_of(d.box), area_of(c.box));
     };
-    if (std::none_of(kept.begin(), kept.end(), covers)) kept.push_back({c.box, c.score, 0});
+    if (std::none_of(kept.begin(), kept.end(), covers)) kept.push_back(c);
   }
   return kept;
+}
+
+std::vector<Detection> suppress(const std::vector<Candidate>& candidates, double overlap,
+                                bool averaging) {
+  Settings settings;
+  settings.overlap = overlap;
+  settings.averaging = averaging;
+  const Options options;
+  Team team(1, options.should_stop);
+  return Suppressor().suppress(candidates, settings, team);
 }
 
 }  // namespace
@@ -30,7 +40,7 @@ void test_suppression() {
     for (int i = 0; i < count; ++i) {
       const float x = below(200);
       const float y = below(200);
-      candidates.push_back({{}, static_cast<float>(-i), {x, y, x + below(60), y + below(60)}});
+      candidates.push_back({{x, y, x + below(60), y + below(60)}, static_cast<float>(-i), {}});
     }
     for (const double overlap : {0.0, 0.3, 0.5, 0.9, 1.0}) {
       expect(are_equal(suppress(candidates, overlap, false), plain_suppress(candidates, overlap)),
@@ -44,7 +54,7 @@ void test_suppression() {
       const auto [row, column] = std::div(i, 400);
       const auto x = static_cast<float>(column);
       const auto y = static_cast<float>(row);
-      crowd.push_back({{}, 0, {x, y, x + side, y + side}});
+      crowd.push_back({{x, y, x + side, y + side}, 0, {}});
     }
     expect(suppress(crowd, 0.9999, true).size() == crowd.size(), "a crowd lost boxes");
   }

@@ -4,8 +4,8 @@
 #include <map>
 #include <random>
 
+#include "runtime/cpus.hpp"
 #include "testing.hpp"
-#include "threads.hpp"
 
 namespace hogscan::tests {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <variant>
 
 #include "hogscan/image.hpp"
@@ -47,7 +48,8 @@ Size grid_step(const Descriptor& descriptor);
 /// The grid of an image or window of this size. It has no rows or no columns if that is too small.
 GridShape grid_shape(const Descriptor& descriptor, Size size);
 
-/// Writes the image's grid, as rows x columns x channels floats.
-void compute(const Descriptor& descriptor, const ImageView& image, float* out);
+/// Writes the image's grid, as rows x columns x channels floats. Options explains `should_stop`.
+void compute(const Descriptor& descriptor, const ImageView& image, float* out,
+             const std::function<bool()>& should_stop = {});
 
 }  // namespace hogscan

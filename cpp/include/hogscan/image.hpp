@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace hogscan {
 
@@ -17,7 +18,7 @@ struct Box {
   float y1 = 0;
 };
 
-/// `uint16` is scaled by the fewest bits, from 8 up, that hold its largest value. Floats are 0..1.
+/// `uint16` is scaled to the range that the picture uses, without outliers. Floats are 0..1.
 enum class PixelType { uint8, uint16, float32, float64 };
 
 /// The caller's pixels: grey, RGB or RGBA (alpha is ignored). Nothing is copied or kept.
@@ -32,5 +33,8 @@ struct ImageView {
   std::ptrdiff_t pixel_stride = 0;
   std::ptrdiff_t channel_stride = 0;
 };
+
+/// Writes the 8-bit picture that a scan starts from: packed grey, or RGB without alpha.
+void to_bytes(const ImageView& image, std::uint8_t* out);
 
 }  // namespace hogscan

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "hogscan/descriptor.hpp"
+#include "hogscan/options.hpp"
 
 namespace hogscan {
 
 /// One step of early rejection. It adds the template's grid row `row` to the score so far, which
-/// starts at 0, and drops the window if that is then below `intercept + slope * threshold`.
+/// starts at 0, and drops the window if that is then below `intercept + slope * needed`.
+/// `needed` is what all rows must add up to: the threshold, less the bias and the size prior.
 struct Stage {
   int row = 0;
   float intercept = 0;
@@ -26,27 +28,14 @@ struct Template {
   /// In the order of `compute` on one window.
   std::vector<float> weights;
   float bias = 0;
-  /// One for each grid row, or none if the template is always scanned exactly.
+  /// One for each grid row, or none. They hold only for these weights.
   std::vector<Stage> stages;
 };
 
-/// The defaults of `Detector::detect`; see Options.
-struct Settings {
-  double threshold = 0;
-  double min_size = 0;
-  /// 0 means no limit.
-  double max_size = 0;
-  double scale_step = 1.05;
-  int stride = 8;
-  int padding = 0;
-  double overlap = 0.5;
-  /// Move each kept box to the score-weighted mean of the similar boxes that it suppressed.
-  bool averaging = false;
-  /// Scan the luma of colour images.
-  bool grey = false;
-  /// Added to a score for each doubling of the object's size over the template's, up to two either
-  /// way. Small sizes have most of the windows, and so most of the mistakes.
-  double size_prior = 0;
+/// A section of a model file that a later release wrote, and marked as safe to skip.
+struct UnknownSection {
+  std::string tag;
+  std::string bytes;
 };
 
 struct Model {
@@ -57,6 +46,8 @@ struct Model {
   std::string label;
   /// The trainer's report, in JSON. The core only carries it.
   std::string report;
+  /// Written back as they came.
+  std::vector<UnknownSection> unknown_sections;
 };
 
 /// These throw Error if anything is out of range or does not fit together.

@@ -19,4 +19,8 @@ void set_target(const std::string& name);
 /// The least of the CPU affinity, the cgroup quota and OMP_NUM_THREADS; 1 without OpenMP.
 int default_threads();
 
+/// Lets the calling thread run on all of OpenMP's places. OMP_PROC_BIND ties a program's first
+/// thread to one of them, and every thread that it starts inherits that.
+void unbind_thread();
+
 }  // namespace hogscan

@@ -21,21 +21,15 @@ struct Level {
   Size size;
 };
 
-struct ScanPlan {
+/// Where a scan looks: its levels, and the spacing of windows on each.
+struct Pyramid {
   std::vector<Level> levels;
   Resampling resampling = Resampling::antialiased;
   Size stride{8, 8};
   Size padding;
-  double threshold = 0;
   /// A template is left out of the levels where its objects have other sizes. 0 means no limit.
   double min_size = 0;
   double max_size = 0;
-  bool exact = false;
-  bool bgr = false;
-  /// 0 means `default_threads()`.
-  int threads = 0;
-  /// Keep only this many of the strongest candidates; 0 means all.
-  std::size_t strongest = 0;
 };
 
 /// A template's place in the pyramid. `x` and `y` are level pixels, negative in the padding.
@@ -46,12 +40,22 @@ struct Window {
   int template_index = 0;
 };
 
-struct Candidate {
-  Window window;
-  float score = 0;
-  /// The object's box in the image, not clipped.
-  Box box;
+/// The windows of one template on one level: `count` across and down from `first`, a stride apart.
+struct WindowGrid {
+  Window first;
+  Size count;
 };
+
+struct Detection {
+  /// Around the object, in image pixels.
+  Box box;
+  float score = 0;
+  /// The window that found it.
+  Window window;
+};
+
+/// A detection before suppression. Its box may pass the image's border.
+using Candidate = Detection;
 
 /// Seconds for each task, in the order in which they are handed out. A timed scan is cut up for
 /// the threads that were asked for, but runs on one.

@@ -1,0 +1,196 @@
+// Dalal and Triggs' blocks, in OpenCV's variant; docs/descriptors.md has the definition.
+//
+// A pixel's weight in a cell of a block (Gaussian times bilinear) separates in x and y. So rows
+// are read in slabs of one block stride and summed down into every block row that holds them,
+// and a finished block row is pooled across.
+#include <cmath>
+
+#include "features/extractor.hpp"
+
+namespace hogscan {
+
+namespace {
+
+class BlockExtractor final : public Extractor {
+ public:
+  void start(const Descriptor& any, PixelSupply supply, const GridPart& part,
+             const Kernels& kernels) override {
+    const auto& descriptor = std::get<DalalTriggs>(any);
+    descriptor_ = descriptor;
+    RowSource& source = *supply.rows;
+    source_ = &source;
+    level_ = supply.fixed;
+    kernels_ = &kernels;
+    columns_ = part.columns;
+    cells_ = {descriptor.block.width / descriptor.cell.width,
+              descriptor.block.height / descriptor.cell.height};
+    const Size stride = descriptor.block_stride;
+    slabs_ = (descriptor.block.height + stride.height - 1) / stride.height;
+    width_ = (columns_ - 1) * stride.width + descriptor.block.width;
+    pitch_ = round_up(width_ + 2, kernels.lanes);
+    block_pitch_ = round_up(columns_, kernels.lanes);
+    top_ = part.top + part.shift_y + part.first_row * stride.height;
+    slab_ = 0;
+    source.select(part.left + part.shift_x + part.first_column * stride.width - 1,
+                  static_cast<int>(pitch_), Border::mirror);
+
+    fresh_.reserve(pitch_ * source.channels());
+    pixels_.reserve(4 * pitch_ * source.channels());
+    magnitude_.reserve(stride.height * pitch_);
+    position_.reserve(stride.height * pitch_);
+    // One more set of sums takes the unused weightings, and pooling reads past the last.
+    sums_.reserve((slabs_ * cells_.height + 1) * pitch_ * descriptor.bins +
+                  std::ptrdiff_t{16} * stride.width);
+    const std::ptrdiff_t stored = stored_channels(channels());
+    float* blocks = blocks_.reserve(stored * block_pitch_);
+    std::fill(blocks + channels() * block_pitch_, blocks + stored * block_pitch_, 0.0F);
+    plan_weights();
+    read_row(-1);
+    read_row(0);
+    read_row(1);
+    while (slab_ < slabs_ - 1) vote_slab();
+  }
+
+  void next_row(float* out) override {
+    vote_slab();
+    const int bins = descriptor_.bins;
+    const int block_width = descriptor_.block.width;
+    for (int cx = 0; cx < cells_.width; ++cx) {
+      // A cell reaches half a cell into its neighbours.
+      const int cell = descriptor_.cell.width;
+      const int first = std::max(cx * cell - cell / 2, 0);
+      const int end = std::min((cx + 1) * cell + cell / 2, block_width);
+      const float* weights = across_.data() + std::ptrdiff_t{cx} * (block_width + 4) + first;
+      for (int cy = 0; cy < cells_.height; ++cy) {
+        float* planes = blocks_.data() + block_pitch_ * (cx * cells_.height + cy) * bins;
+        kernels_->pool_across({sums_of(slab_ - slabs_, cy) + first, pitch_, bins},
+                              descriptor_.block_stride.width, weights, (end - first + 3) / 4,
+                              columns_, {planes, block_pitch_, bins});
+      }
+    }
+    kernels_->normalise_blocks({blocks_.data(), block_pitch_, channels()}, columns_,
+                               descriptor_.normalisation, descriptor_.clip, out);
+  }
+
+ private:
+  [[nodiscard]] int channels() const { return cells_.width * cells_.height * descriptor_.bins; }
+  /// Weighting w is for cell row w % cells of the block row in which this is slab w / cells.
+  [[nodiscard]] int weightings() const { return slabs_ * cells_.height; }
+
+  [[nodiscard]] float weight(int index, int cell_index, int cell, int block) const {
+    const Size whole = descriptor_.block;
+    const double sigma =
+        descriptor_.sigma > 0 ? descriptor_.sigma : (whole.width + whole.height) / 8.0;
+    const double share = 1 - std::abs((index + 0.5) / cell - 0.5 - cell_index);
+    if (index >= block || share <= 0) return 0;
+    const double distance = (index - block / 2.0) / sigma;
+    // Denormal weights would be slow.
+    return static_cast<float>(share * std::exp(-std::min(distance * distance / 2, 20.0)));
+  }
+
+  void plan_weights() {
+    const Size block = descriptor_.block;
+    const Size cell = descriptor_.cell;
+    float* across = across_.reserve(std::ptrdiff_t{cells_.width} * (block.width + 4));
+    for (int cx = 0; cx < cells_.width; ++cx) {
+      for (int x = 0; x < block.width + 4; ++x) *across++ = weight(x, cx, cell.width, block.width);
+    }
+    const int rows = descriptor_.block_stride.height;
+    float* down = down_.reserve(std::ptrdiff_t{round_up(weightings(), 4)} * rows);
+    for (int group = 0; group < weightings(); group += 4) {
+      for (int row = 0; row < rows; ++row) {
+        for (int w = group; w < group + 4; ++w) {
+          *down++ =
+              weight(w / cells_.height * rows + row, w % cells_.height, cell.height, block.height);
+        }
+      }
+    }
+  }
+
+  float* sums_of(int block_row, int cy) {
+    const int slot = (block_row + slabs_) % slabs_;
+    return sums_.data() + pitch_ * (slot * cells_.height + cy) * descriptor_.bins;
+  }
+
+  float* pixel_row(int row) {
+    return pixels_.data() + (row + 1) % 4 * pitch_ * source_->channels();
+  }
+
+  void read_row(int row) {
+    source_->read(top_ + row, descriptor_.gamma ? Tone::root : Tone::linear, pixel_row(row));
+  }
+
+  /// Reads the row, or leaves its gamma to the kernel.
+  FreshRow begin_row(int row) {
+    if (level_ == nullptr || !descriptor_.gamma) {
+      read_row(row);
+      return {};
+    }
+    level_->read_fixed(top_ + row, fresh_.data());
+    return {fresh_.data(), pixel_row(row)};
+  }
+
+  void vote_slab() {
+    const int rows = descriptor_.block_stride.height;
+    for (int i = 0; i < rows; ++i) {
+      const int row = slab_ * rows + i;
+      const FreshRow fresh = begin_row(row + 2);
+      kernels_->angles(
+          {pixel_row(row - 1), pixel_row(row), pixel_row(row + 1), pitch_, source_->channels()},
+          fresh, width_, descriptor_.bins, descriptor_.is_signed, magnitude_.data() + i * pitch_,
+          position_.data() + i * pitch_);
+    }
+    const bool usual = rows == 8 && descriptor_.cell.height == 8 && cells_.height == 2;
+    SlabVotes votes{magnitude_.data(),
+                    position_.data(),
+                    pitch_,
+                    rows,
+                    descriptor_.bins,
+                    nullptr,
+                    usual,
+                    {},
+                    {}};
+    float* unused = sums_.data() + pitch_ * weightings() * descriptor_.bins;
+    for (int group = 0; group < weightings(); group += 4) {
+      votes.weights = down_.data() + std::ptrdiff_t{group} * rows;
+      for (int i = 0; i < 4; ++i) {
+        const int w = group + i;
+        const int part = w / cells_.height;
+        const bool used = w < weightings();
+        votes.sums[i] = used ? sums_of(slab_ - part, w % cells_.height) : unused;
+        votes.carried[i] = used && part > 0;
+      }
+      kernels_->vote_down(votes, width_);
+    }
+    ++slab_;
+  }
+
+  DalalTriggs descriptor_;
+  RowSource* source_ = nullptr;
+  LevelRows* level_ = nullptr;
+  const Kernels* kernels_ = nullptr;
+  Size cells_;
+  int slabs_ = 0;
+  int columns_ = 0;
+  int width_ = 0;
+  int top_ = 0;
+  int slab_ = 0;
+  std::ptrdiff_t pitch_ = 0;
+  std::ptrdiff_t block_pitch_ = 0;
+  Buffer<float> across_;
+  Buffer<float> down_;
+  Buffer<std::int16_t> fresh_;
+  Buffer<float> pixels_;
+  Buffer<float> magnitude_;
+  Buffer<float> position_;
+  Buffer<float> sums_;
+  Buffer<float> blocks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Extractor> make_extractor(const DalalTriggs& /*kind*/) {
+  return std::make_unique<BlockExtractor>();
+}
+
+}  // namespace hogscan

@@ -1,0 +1,132 @@
+#include "image/resampler.hpp"
+
+#include <cmath>
+
+namespace hogscan {
+
+namespace {
+
+constexpr int kOpenCvOne = 256;
+constexpr int kQ15One = 32768;
+
+/// For values from 0 up, and much faster than std::lround.
+int nearest(double value) { return static_cast<int>(2 * value + 1) >> 1; }
+
+/// Shares of the source pixels under a box of `width` (1 to 2) around `centre`.
+LevelRows::Taps area_taps(double centre, double width, double inverse_width, int size, int total) {
+  const double start = std::max(centre - width / 2, 0.0);
+  const int first = std::min(static_cast<int>(start), size - 1);
+  const auto share_before = [&](int edge) {
+    if (edge >= size) return total;
+    return nearest(std::min((edge - centre) * inverse_width + 0.5, 1.0) * total);
+  };
+  const int one = share_before(first + 1);
+  const int two = share_before(first + 2);
+  return {first, {one, two - one, total - two}};
+}
+
+LevelRows::Taps opencv_taps(double centre, int size) {
+  const double position = std::clamp(centre - 0.5, 0.0, size - 1.0);
+  const int first = static_cast<int>(position);
+  const auto second = static_cast<int>(std::lrint((position - first) * kOpenCvOne));
+  return {first, {kOpenCvOne - second, second, 0}};
+}
+
+}  // namespace
+
+void LevelRows::start(const Octaves& octaves, const Level& level, Resampling resampling,
+                      const Kernels& kernels) {
+  octaves_ = &octaves;
+  kernels_ = &kernels;
+  channels_ = octaves.channels();
+  size_ = level.size;
+  resampling_ = resampling;
+  octave_ = resampling == Resampling::opencv ? 0 : Octaves::for_scale(level.scale);
+  ratio_ = std::ldexp(level.scale, -octave_);
+  inverse_ratio_ = 1 / std::max(ratio_, 1.0);
+}
+
+LevelRows::Taps LevelRows::taps_for(int index, int source_size, int level_size, int total) const {
+  const double centre = inside(index, level_size, border_) + 0.5;
+  if (resampling_ == Resampling::opencv) {
+    return opencv_taps(centre * (1 / (static_cast<double>(level_size) / source_size)), source_size);
+  }
+  return area_taps(centre * ratio_, std::max(ratio_, 1.0), inverse_ratio_, source_size, total);
+}
+
+void LevelRows::select(int first, int pitch, Border border) {
+  border_ = border;
+  pitch_ = pitch;
+  const std::ptrdiff_t step = pitch;
+  int* firsts = first_.reserve(step);
+  std::uint16_t* weights = weights_.reserve(3 * step);
+  const int source_width = octaves_->size(octave_).width;
+  for (int x = 0; x < pitch; ++x) {
+    const Taps taps = taps_for(first + x, source_width, size_.width, kFixedOne);
+    firsts[x] = taps.first;
+    for (int t = 0; t < 3; ++t) weights[t * step + x] = static_cast<std::uint16_t>(taps.weights[t]);
+  }
+  const int taps = resampling_ == Resampling::antialiased && ratio_ > 1 ? 3 : 2;
+  taps_ = {taps, firsts, weights, step, nullptr, nullptr, nullptr};
+  plan_picks();
+  held_rows_.fill(-1);
+  across_.reserve(3 * step * channels());
+  fixed_.reserve(step * channels());
+}
+
+void LevelRows::plan_picks() {
+  const std::ptrdiff_t step = pitch_;
+  std::ptrdiff_t* starts = group_start_.reserve(step / 8);
+  std::uint16_t* picks = picks_.reserve(2 * step);
+  for (int x = 0; x < pitch_; x += 8) {
+    const auto [lowest, highest] = std::minmax_element(taps_.first + x, taps_.first + x + 8);
+    const int start = *lowest;
+    if (*highest - start + taps_.taps > 16) return;
+    starts[x / 8] = start;
+    for (int i = x; i < x + 8; ++i) {
+      const int index = taps_.first[i] - start;
+      picks[i] = static_cast<std::uint16_t>(index | (index + 1) << 8);
+      picks[step + i] = static_cast<std::uint16_t>((index + 2) | 128 << 8);
+    }
+  }
+  taps_.group_start = starts;
+  taps_.picks = picks;
+  if (resampling_ == Resampling::opencv) return;
+  std::uint16_t* pairs = byte_weights_.reserve(2 * step);
+  for (int x = 0; x < pitch_; ++x) {
+    pairs[x] = static_cast<std::uint16_t>(taps_.weights[x] | taps_.weights[step + x] << 8);
+    pairs[step + x] = taps_.weights[2 * step + x];
+  }
+  taps_.byte_weights = pairs;
+}
+
+const std::int16_t* LevelRows::source_row(int y) {
+  const std::ptrdiff_t slot = y % 3;
+  const int planes = channels();
+  std::int16_t* row = across_.data() + slot * planes * pitch_;
+  if (held_rows_[slot] != y) {
+    kernels_->resample_across(octaves_->row(octave_, y), taps_, pitch_, {row, pitch_, planes});
+    held_rows_[slot] = y;
+  }
+  return row;
+}
+
+void LevelRows::read_fixed(int y, std::int16_t* out) {
+  Taps taps = taps_for(y, octaves_->size(octave_).height, size_.height, kQ15One);
+  std::array<const std::int16_t*, 3> rows{source_row(taps.first)};
+  for (int t = 1; t < 3; ++t) {
+    rows[t] = taps.weights[t] > 0 ? source_row(taps.first + t) : rows[0];
+    taps.weights[t] = std::min(taps.weights[t], kQ15One - 1);
+  }
+  auto* blend =
+      resampling_ == Resampling::opencv ? kernels_->blend_down_rounded : kernels_->blend_down;
+  blend(rows.data(), taps.weights.data(), channels() * pitch_, out);
+}
+
+void LevelRows::read(int y, Tone tone, float* out) {
+  read_fixed(y, fixed_.data());
+  const float divisor = tone == Tone::unit ? 255 * kFixedOne : kFixedOne;
+  kernels_->tone_fixed(fixed_.data(), channels() * pitch_, divisor, tone == Tone::root, out);
+}
+
+}  // namespace hogscan

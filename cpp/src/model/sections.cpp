@@ -1,0 +1,103 @@
+// The body of a model file: tagged sections, each marked as needed or safe to skip.
+#include <algorithm>
+#include <array>
+
+#include "model/fields.hpp"
+#include "model/file.hpp"
+
+namespace hogscan {
+
+namespace {
+
+constexpr std::size_t kTagBytes = 4;
+
+template <class File>
+void settings_fields(File& file, Settings& s) {
+  numbers(file, s.threshold, s.min_size, s.max_size, s.scale_step, s.overlap, s.size_prior,
+          s.stride, s.padding);
+  for (bool* flag : {&s.averaging, &s.grey, &s.integer_gradients, &s.early_rejection})
+    file.choice(*flag, 2);
+}
+
+struct Section {
+  std::string_view tag;
+  /// Whether a reader that does not know it would find the wrong boxes.
+  bool is_needed;
+  void (*write)(Writer&, Model&);
+  void (*read)(Reader&, Model&);
+};
+
+template <class Fields>
+Section section(std::string_view tag, bool is_needed, Fields of_model) {
+  return {tag, is_needed, of_model, of_model};
+}
+
+/// Every file has each of these once.
+const auto& known_sections() {
+  static const std::array sections{
+      section("DESC", true, [](auto& file, Model& m) { fields(file, m.descriptor); }),
+      section("SCAN", true, [](auto& file, Model& m) { settings_fields(file, m.settings); }),
+      section("TMPL", true, [](auto& file, Model& m) { fields(file, m.templates); }),
+      section("NAME", false, [](auto& file, Model& m) { list_of_numbers(file, m.label); }),
+      section("RPRT", false, [](auto& file, Model& m) { list_of_numbers(file, m.report); }),
+  };
+  return sections;
+}
+
+void put_section(Writer& body, std::string_view tag, bool is_needed, std::string_view bytes) {
+  body.append(tag);
+  body.choice(is_needed, 2);
+  body.length(bytes, 1);
+  body.append(bytes);
+}
+
+bool is_tag(std::string_view tag) {
+  const auto is_printable = [](char letter) { return letter > ' ' && letter <= '~'; };
+  return tag.size() == kTagBytes && std::all_of(tag.begin(), tag.end(), is_printable);
+}
+
+}  // namespace
+
+std::string write_sections(Model model) {
+  Writer body;
+  for (const Section& known : known_sections()) {
+    Writer content;
+    known.write(content, model);
+    put_section(body, known.tag, known.is_needed, content.bytes());
+  }
+  for (const UnknownSection& unknown : model.unknown_sections) {
+    check(is_tag(unknown.tag), "a section's tag is four printable characters");
+    put_section(body, unknown.tag, false, unknown.bytes);
+  }
+  return body.bytes();
+}
+
+Model read_sections(std::string_view body) {
+  Model model;
+  std::vector<Section> missing(known_sections().begin(), known_sections().end());
+  for (Reader file(body); !file.is_done();) {
+    const std::string_view tag = file.take(kTagBytes);
+    check(is_tag(tag), "the model file has a section without a tag");
+    bool is_needed = false;
+    file.choice(is_needed, 2);
+    const std::string_view bytes = file.take(file.word());
+
+    const auto has_tag = [&](const Section& known) { return known.tag == tag; };
+    if (std::none_of(known_sections().begin(), known_sections().end(), has_tag)) {
+      check(!is_needed, "the model needs its section ", tag,
+            ", which this hogscan does not know; upgrade hogscan");
+      model.unknown_sections.push_back({std::string(tag), std::string(bytes)});
+      continue;
+    }
+    const auto known = std::find_if(missing.begin(), missing.end(), has_tag);
+    check(known != missing.end(), "the model file has two sections ", tag);
+    Reader content(bytes);
+    known->read(content, model);
+    check(content.is_done(), "the model file's section ", tag, " has bytes after its last field");
+    missing.erase(known);
+  }
+  if (!missing.empty()) fail("the model file has no section ", missing[0].tag);
+  return model;
+}
+
+}  // namespace hogscan

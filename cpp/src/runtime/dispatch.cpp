@@ -1,0 +1,77 @@
+#include "runtime/dispatch.hpp"
+
+#include <atomic>
+#include <cstdlib>
+
+#include "hogscan/runtime.hpp"
+#include "runtime/check.hpp"
+
+namespace hogscan {
+
+namespace portable {
+extern const Kernels kKernels;
+}
+namespace avx2 {
+extern const Kernels kKernels;
+}
+namespace avx512 {
+extern const Kernels kKernels;
+}
+
+namespace {
+
+std::vector<const Kernels*> runnable_kernels() {
+  std::vector<const Kernels*> tables{&portable::kKernels};
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return tables;
+  tables.push_back(&avx2::kKernels);
+#ifndef HOGSCAN_EMULATE_AVX512
+  if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512bw") ||
+      !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl")) {
+    return tables;
+  }
+#endif
+  tables.push_back(&avx512::kKernels);
+#endif
+  return tables;
+}
+
+const Kernels* kernels_named(const std::string& name, const char* asked_by) {
+  std::string names;
+  for (const Kernels* table : runnable_kernels()) {
+    if (name == table->name) return table;
+    names += std::string(names.empty() ? "" : ", ") + table->name;
+  }
+  fail(asked_by, " is '", name, "', but this CPU runs only: ", names);
+}
+
+std::atomic<const Kernels*>& chosen() {
+  static std::atomic<const Kernels*> table{nullptr};
+  return table;
+}
+
+}  // namespace
+
+const Kernels& active_kernels() {
+  if (chosen() == nullptr) {
+    const char* forced = std::getenv("HOGSCAN_SIMD");
+    chosen() = forced != nullptr && *forced != 0 ? kernels_named(forced, "HOGSCAN_SIMD")
+                                                 : runnable_kernels().back();
+  }
+  return *chosen();
+}
+
+std::string version() { return HOGSCAN_VERSION; }
+
+std::vector<std::string> available_targets() {
+  std::vector<std::string> names;
+  for (const Kernels* table : runnable_kernels()) names.emplace_back(table->name);
+  return names;
+}
+
+std::string active_target() { return active_kernels().name; }
+
+void set_target(const std::string& name) { chosen() = kernels_named(name, "the target"); }
+
+}  // namespace hogscan

@@ -1,0 +1,88 @@
+#include "runtime/team.hpp"
+
+#include <exception>
+#include <thread>
+
+#include "hogscan/error.hpp"
+#include "runtime/float_scope.hpp"
+#include "runtime/threads.hpp"
+
+namespace hogscan {
+
+namespace {
+
+constexpr std::chrono::milliseconds kBetweenQuestions{50};
+/// A shorter wait for other workers is spent awake, as a sleep would outlast it.
+constexpr std::chrono::milliseconds kNap{1};
+
+}  // namespace
+
+/// The tasks of one `run`.
+struct Team::Batch {
+  Team* team;
+  int count;
+  void (*task)(const void*, int, int);
+  const void* context;
+  double* seconds;
+  std::atomic<int> next{0};
+  std::atomic<int> done{0};
+  std::exception_ptr failure{};
+};
+
+Team::Team(int threads, const std::function<bool()>& should_stop)
+    : threads_(threads), should_stop_(&should_stop) {}
+
+void Team::checkpoint(int worker) {
+  if (is_stopping_) throw Cancelled();
+  if (worker != 0 || !*should_stop_ || Clock::now() - last_asked_ < kBetweenQuestions) return;
+  if ((*should_stop_)()) throw Cancelled();
+  last_asked_ = Clock::now();
+}
+
+void Team::run_tasks(int count, void (*task)(const void*, int, int), const void* context,
+                     std::vector<double>* seconds) {
+  Batch batch{this, count, task, context, nullptr};
+  if (seconds != nullptr) {
+    seconds->resize(seconds->size() + count);
+    batch.seconds = seconds->data() + seconds->size() - count;
+  }
+  const auto work = [](void* shared, int worker) {
+    auto& own = *static_cast<Batch*>(shared);
+    own.team->work_on(own, worker);
+  };
+  // Not fewer threads for few tasks: libgomp would end the spare ones, and start them again.
+  run_on_threads(count > 1 ? threads_ : 1, work, &batch);
+  if (batch.failure) std::rethrow_exception(batch.failure);
+}
+
+void Team::work_on(Batch& batch, int worker) {
+  const FloatScope scope;
+  try {
+    for (int i = batch.next++; i < batch.count; i = batch.next++) {
+      checkpoint(worker);
+      const auto start = Clock::now();
+      batch.task(batch.context, i, worker);
+      if (batch.seconds != nullptr)
+        batch.seconds[i] = std::chrono::duration<double>(Clock::now() - start).count();
+      ++batch.done;
+    }
+    if (worker == 0 && *should_stop_) wait_for_others(batch);
+  } catch (...) {
+    if (!is_stopping_.exchange(true)) batch.failure = std::current_exception();
+  }
+}
+
+/// Only the calling thread may ask whether to stop, so it must not just block.
+void Team::wait_for_others(const Batch& batch) {
+  const auto start = Clock::now();
+  while (batch.done < batch.count) {
+    checkpoint();
+    if (Clock::now() - start < 10 * kNap) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(kNap);
+    }
+  }
+}
+
+}  // namespace hogscan

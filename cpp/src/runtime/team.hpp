@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <vector>
+
+namespace hogscan {
+
+/// The threads of one call, numbered from 0 as its workers, and the way to stop them early.
+class Team {
+ public:
+  /// `should_stop` may be empty. It must outlive the team.
+  Team(int threads, const std::function<bool()>& should_stop);
+
+  [[nodiscard]] int size() const { return threads_; }
+
+  /// Runs task(i, worker) for i from 0 to count - 1, handed out in order. The first exception stops
+  /// the rest and is rethrown. `seconds`, if given, gains the time of each task.
+  template <class Task>
+  void run(int count, const Task& task, std::vector<double>* seconds = nullptr) {
+    const auto call = [](const void* context, int i, int worker) {
+      (*static_cast<const Task*>(context))(i, worker);
+    };
+    run_tasks(count, call, &task, seconds);
+  }
+
+  /// Throws Cancelled if the call is to end. Long work passes here every few milliseconds.
+  void checkpoint(int worker = 0);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Batch;
+
+  void run_tasks(int count, void (*task)(const void*, int, int), const void* context,
+                 std::vector<double>* seconds);
+  void work_on(Batch& batch, int worker);
+  void wait_for_others(const Batch& batch);
+
+  int threads_;
+  const std::function<bool()>* should_stop_;
+  Clock::time_point last_asked_ = Clock::now();
+  std::atomic<bool> is_stopping_{false};
+};
+
+}  // namespace hogscan

@@ -1,0 +1,136 @@
+// The public calls. Each makes a Job and takes it through the stages.
+#include "hogscan/detector.hpp"
+
+#include <cmath>
+
+#include "model/file.hpp"
+#include "runtime/check.hpp"
+#include "scan/levels.hpp"
+#include "scan/scanner.hpp"
+#include "scan/workload.hpp"
+
+namespace hogscan {
+
+namespace {
+
+/// Leaves them in the job's memory, with boxes in the whole image.
+std::vector<Candidate>& find_candidates(Job& job) {
+  plan_pyramid(job.model, job.settings, job.pixels.size(), job.memory.pyramid);
+  scan_pyramid(job, job.memory.pyramid);
+  std::vector<Candidate>& found = job.memory.candidates;
+  const Box& part = job.region;
+  for (Candidate& candidate : found) {
+    Box& box = candidate.box;
+    box = {box.x0 + part.x0, box.y0 + part.y0, box.x1 + part.x0, box.y1 + part.y0};
+  }
+  // Wide padding holds whole windows, and their boxes would be clipped to nothing.
+  const auto is_outside = [&](const Candidate& c) {
+    return c.box.x1 <= part.x0 || c.box.y1 <= part.y0 || c.box.x0 >= part.x1 || c.box.y0 >= part.y1;
+  };
+  found.erase(std::remove_if(found.begin(), found.end(), is_outside), found.end());
+  return found;
+}
+
+const Template& template_at(const Model& model, int index) {
+  check_range("a window's template", index, 0, static_cast<double>(model.templates.size()) - 1);
+  return model.templates[index];
+}
+
+}  // namespace
+
+Detector::Detector(Model model)
+    : prepared_(std::make_shared<const PreparedModel>(std::move(model))) {}
+
+Detector Detector::load(const std::string& path) {
+  try {
+    const std::string bytes = read_model_file(path);
+    return load(bytes.data(), bytes.size());
+  } catch (const Error& error) {
+    fail(path, ": ", error.what());
+  }
+}
+
+Detector Detector::load(const void* bytes, std::size_t size) {
+  return Detector(parse_model(bytes, size));
+}
+
+const Model& Detector::model() const { return prepared_->model; }
+
+std::vector<Detection> Detector::detect(const ImageView& image, const Options& options,
+                                        Workspace& workspace) const {
+  Job job(*prepared_, image, options, workspace);
+  std::vector<Detection> found =
+      job.memory.suppressor.suppress(find_candidates(job), job.settings, job.team);
+  const auto width = static_cast<float>(image.width);
+  const auto height = static_cast<float>(image.height);
+  for (Detection& detection : found) {
+    Box& box = detection.box;
+    box = {std::max(box.x0, 0.0F), std::max(box.y0, 0.0F), std::min(box.x1, width),
+           std::min(box.y1, height)};
+  }
+  return found;
+}
+
+std::vector<Candidate> Detector::candidates(const ImageView& image, const Options& options,
+                                            TaskTimes* times) const {
+  Job job(*prepared_, image, options, Workspace::of_this_thread(), times);
+  return std::move(find_candidates(job));
+}
+
+std::vector<Candidate> Detector::scan(const ImageView& image, const Pyramid& pyramid,
+                                      const Options& options) const {
+  Job job(*prepared_, image, options, Workspace::of_this_thread());
+  scan_pyramid(job, pyramid);
+  return std::move(job.memory.candidates);
+}
+
+void Detector::features(const ImageView& image, const std::vector<Window>& windows,
+                        const std::vector<float*>& out, const Options& options) const {
+  Job job(*prepared_, image, options, Workspace::of_this_thread());
+  extract_windows(job, windows, out);
+}
+
+std::vector<WindowGrid> Detector::layout(Size image, const Options& options) const {
+  const FloatScope scope;
+  Pyramid pyramid;
+  plan_pyramid(model(), checked_settings(model(), options), image, pyramid);
+  check_workload(pyramid, model());
+  std::vector<WindowGrid> grids;
+  for (const Level& level : pyramid.levels) {
+    Window first{level.scale, -pyramid.padding.width, -pyramid.padding.height, 0};
+    for (const Template& t : model().templates) {
+      const Size count = window_count(t, level, pyramid);
+      if (count.width > 0) grids.push_back({first, count});
+      ++first.template_index;
+    }
+  }
+  return grids;
+}
+
+Box Detector::box_of(const Window& window) const {
+  return object_box(template_at(model(), window.template_index), window);
+}
+
+Window Detector::window_on(const Box& box, int template_index) const {
+  const FloatScope scope;
+  const Box& object = template_at(model(), template_index).object;
+  const double wanted = (box.y1 - box.y0) / (object.y1 - object.y0);
+  check_range("a box's scale", wanted, 1e-3, 1e6);
+  const double first = first_scale(model(), model().settings);
+  const double step = model().settings.scale_step;
+  const double scale =
+      first * std::pow(step, std::round(std::log(wanted / first) / std::log(step)));
+  const auto origin = [&](double start, double end, double own_start, double own_end) {
+    const double place = ((start + end) / scale - own_start - own_end) / 2;
+    check_range("a box's place", place, -1e9, 1e9);
+    return static_cast<int>(std::lround(place));
+  };
+  return {scale, origin(box.x0, box.x1, object.x0, object.x1),
+          origin(box.y0, box.y1, object.y0, object.y1), template_index};
+}
+
+float Detector::prior_of(const Window& window) const {
+  return size_prior_at(model().settings, window.scale);
+}
+
+}  // namespace hogscan

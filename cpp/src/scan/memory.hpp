@@ -1,0 +1,50 @@
+// What a Workspace holds.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "features/extractor.hpp"
+#include "hogscan/workspace.hpp"
+#include "scan/scorer.hpp"
+#include "scan/suppression.hpp"
+#include "scan/tiles.hpp"
+
+namespace hogscan {
+
+/// One worker's part, in the order of the stages.
+struct WorkerMemory {
+  LevelRows level_rows;
+  Extractors extractors;
+  FeatureRing ring;
+  ScoreScratch scores;
+};
+
+struct ScanMemory {
+  Pyramid pyramid;
+  Tiler tiler;
+  Octaves octaves;
+  std::vector<std::unique_ptr<WorkerMemory>> workers;
+  std::vector<Candidate> candidates;
+  Suppressor suppressor;
+};
+
+/// Takes a workspace's memory for the length of one call. A call that starts meanwhile, as from a
+/// signal handler that `should_stop` runs, finds the workspace empty and gets memory of its own.
+class Lease {
+ public:
+  Lease(Workspace& workspace, int workers);
+  ~Lease();
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  Lease(Lease&&) = delete;
+  Lease& operator=(Lease&&) = delete;
+
+  [[nodiscard]] ScanMemory& memory() const { return *memory_; }
+
+ private:
+  Workspace* workspace_;
+  std::unique_ptr<ScanMemory> memory_;
+};
+
+}  // namespace hogscan

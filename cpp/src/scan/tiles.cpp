@@ -1,0 +1,173 @@
+#include "scan/tiles.hpp"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "hogscan/limits.hpp"
+#include "scan/levels.hpp"
+
+namespace hogscan {
+
+namespace {
+
+/// Wider tiles would push the ring of feature rows out of the second cache.
+constexpr int kTileWidth = 1400;
+
+/// The extremes, side by side, of the windows that are searched on a level.
+struct WindowSizes {
+  Size smallest{limits::kWindowSide, limits::kWindowSide};
+  Size largest;
+};
+
+WindowSizes window_sizes(const Model& model, const Level& level, const Pyramid& pyramid) {
+  WindowSizes sizes;
+  for (const Template& t : model.templates) {
+    if (window_count(t, level, pyramid).width == 0) continue;
+    sizes.smallest = {std::min(sizes.smallest.width, t.window.width),
+                      std::min(sizes.smallest.height, t.window.height)};
+    sizes.largest = {std::max(sizes.largest.width, t.window.width),
+                     std::max(sizes.largest.height, t.window.height)};
+  }
+  return sizes;
+}
+
+/// A grid has vectors at pixels `shift + i * cell`. Windows start at those that are multiples of
+/// the stride, up to pixel `last`.
+Starts starts_on(int shift, int cell, int stride, int last) {
+  Starts starts{0, stride / std::gcd(stride, cell), 0};
+  const auto first_pixel = [&] { return shift + starts.first * cell; };
+  while (first_pixel() % stride != 0 && first_pixel() <= last) ++starts.first;
+  if (first_pixel() <= last) starts.count = (last - first_pixel()) / (starts.step * cell) + 1;
+  return starts;
+}
+
+Starts share_of(Starts all, std::int64_t index, int shares) {
+  const auto begin = static_cast<int>(index * all.count / shares);
+  const auto end = static_cast<int>((index + 1) * all.count / shares);
+  return {all.first + begin * all.step, all.step, end - begin};
+}
+
+/// In grid vectors, with the border that normalising them needs.
+double cost_of(const Tile& tile) { return (tile.rows + 3.0) * (tile.part.columns + 3.0); }
+
+/// All the windows of one grid, before they are cut.
+struct Sheet {
+  Tile whole;
+  /// In grid vectors.
+  GridShape grid;
+  GridShape largest_window;
+
+  /// The tile in column x and row y when the sheet is cut into `pieces` across and down.
+  [[nodiscard]] Tile piece(int x, int y, Size pieces) const {
+    Tile tile = whole;
+    tile.across = share_of(whole.across, x, pieces.width);
+    tile.down = share_of(whole.down, y, pieces.height);
+    const int end_column = std::min(tile.across.last() + largest_window.columns, grid.columns);
+    const int end_row = std::min(tile.down.last() + largest_window.rows, grid.rows);
+    tile.part.first_column = tile.across.first;
+    tile.part.first_row = tile.down.first;
+    tile.part.columns = end_column - tile.across.first;
+    tile.rows = end_row - tile.down.first;
+    return tile;
+  }
+
+  /// The last piece gets the rounding, and so is the largest.
+  [[nodiscard]] double cost_per_piece(Size pieces) const {
+    return cost_of(piece(pieces.width - 1, pieces.height - 1, pieces));
+  }
+
+  [[nodiscard]] double total_cost(Size pieces) const {
+    return cost_per_piece(pieces) * pieces.width * pieces.height;
+  }
+
+  /// Cuts until a piece costs no more than `affordable`, or has only half a window of starts.
+  [[nodiscard]] Size pieces_for(double affordable, int cell_width) const {
+    const int widest = std::max(kTileWidth, 8 * largest_window.columns * cell_width);
+    Size pieces{std::min(ceil_div(whole.part.size.width, widest), whole.across.count), 1};
+    while (cost_per_piece(pieces) > affordable) {
+      const Size narrower{pieces.width + 1, pieces.height};
+      const Size lower{pieces.width, pieces.height + 1};
+      const bool can_narrow = 2 * whole.across.count / narrower.width >= largest_window.columns;
+      const bool can_lower = 2 * whole.down.count / lower.height >= largest_window.rows;
+      if (!can_narrow && !can_lower) break;
+      const bool narrows = can_narrow && (!can_lower || total_cost(narrower) < total_cost(lower));
+      pieces = narrows ? narrower : lower;
+    }
+    return pieces;
+  }
+};
+
+void add_tiles_of_level(const Model& model, const Pyramid& pyramid, int index, double affordable,
+                        std::vector<Tile>& tiles) {
+  const Level& level = pyramid.levels[index];
+  const WindowSizes windows = window_sizes(model, level, pyramid);
+  if (windows.largest.width == 0) return;
+  const Size cell = grid_step(model.descriptor);
+  const Size stride = pyramid.stride;
+  const Size padding = pyramid.padding;
+  for (int shift_y = 0; shift_y < cell.height; shift_y += std::gcd(cell.height, stride.height)) {
+    for (int shift_x = 0; shift_x < cell.width; shift_x += std::gcd(cell.width, stride.width)) {
+      const GridPart part =
+          grid_through(level, padding, cell, shift_x - padding.width, shift_y - padding.height);
+      const Starts across =
+          starts_on(shift_x, cell.width, stride.width, part.size.width - windows.smallest.width);
+      const Starts down = starts_on(shift_y, cell.height, stride.height,
+                                    part.size.height - windows.smallest.height);
+      if (across.count == 0 || down.count == 0) continue;
+      const Sheet sheet{{index, across, down, part, 0},
+                        grid_shape(model.descriptor, part.gridded()),
+                        grid_shape(model.descriptor, windows.largest)};
+      const Size pieces = sheet.pieces_for(affordable, cell.width);
+      for (int y = 0; y < pieces.height; ++y) {
+        for (int x = 0; x < pieces.width; ++x) tiles.push_back(sheet.piece(x, y, pieces));
+      }
+    }
+  }
+}
+
+void cut_all(const Model& model, const Pyramid& pyramid, double affordable,
+             std::vector<Tile>& tiles) {
+  tiles.clear();
+  for (std::size_t index = 0; index < pyramid.levels.size(); ++index)
+    add_tiles_of_level(model, pyramid, static_cast<int>(index), affordable, tiles);
+  std::sort(tiles.begin(), tiles.end(),
+            [](const Tile& a, const Tile& b) { return cost_of(a) > cost_of(b); });
+}
+
+/// When the last thread would finish, each tile going to the one that is free first.
+double finish_time(const std::vector<Tile>& tiles, int threads) {
+  std::array<double, limits::kThreads> busy{};
+  for (const Tile& tile : tiles)
+    *std::min_element(busy.begin(), busy.begin() + threads) += cost_of(tile);
+  return *std::max_element(busy.begin(), busy.end());
+}
+
+}  // namespace
+
+GridPart grid_through(const Level& level, Size padding, Size step, int x, int y) {
+  GridPart part;
+  part.left = -padding.width;
+  part.top = -padding.height;
+  part.size = {level.size.width + 2 * padding.width, level.size.height + 2 * padding.height};
+  part.shift_x = (x - part.left) % step.width;
+  part.shift_y = (y - part.top) % step.height;
+  part.first_column = (x - part.left) / step.width;
+  part.first_row = (y - part.top) / step.height;
+  return part;
+}
+
+const std::vector<Tile>& Tiler::cut(const Model& model, const Pyramid& pyramid, int threads) {
+  cut_all(model, pyramid, HUGE_VAL, tiles_);
+  const double share = finish_time(tiles_, 1) / threads;
+  // Neighbouring tiles both compute the features under one window, so finer is not always faster.
+  for (const double shares : {2.0, 1.6, 1.3, 1.0, 0.7}) {
+    const double best = finish_time(tiles_, threads);
+    if (best <= 1.05 * share) break;
+    cut_all(model, pyramid, shares * share, finer_);
+    if (finish_time(finer_, threads) < best) tiles_.swap(finer_);
+  }
+  return tiles_;
+}
+
+}  // namespace hogscan

@@ -1,0 +1,51 @@
+// Cutting a pyramid's windows into tiles, the tasks that threads share.
+//
+// A window must start on a vector of the descriptor's grid. Where the stride is not a multiple of
+// the grid's step, a level therefore has several grids, each shifted by a few pixels.
+#pragma once
+
+#include <vector>
+
+#include "features/extractor.hpp"
+#include "hogscan/model.hpp"
+#include "hogscan/scan.hpp"
+
+namespace hogscan {
+
+/// Where windows start along one axis of a grid: at `first`, `first + step`, ..., in grid vectors.
+struct Starts {
+  int first = 0;
+  int step = 1;
+  int count = 0;
+
+  [[nodiscard]] int last() const { return first + (count - 1) * step; }
+  [[nodiscard]] bool has(int index) const {
+    return index >= first && index <= last() && (index - first) % step == 0;
+  }
+};
+
+/// The windows that start in a rectangle of one grid of one level.
+struct Tile {
+  int level = 0;
+  Starts across;
+  Starts down;
+  /// The part of the grid that they cover, and its number of rows.
+  GridPart part;
+  int rows = 0;
+};
+
+/// The padded level, with the grid shifted to have a vector at level pixel (x, y) and no columns.
+GridPart grid_through(const Level& level, Size padding, Size step, int x, int y);
+
+/// Keeps its lists between calls.
+class Tiler {
+ public:
+  /// Largest first, and fine enough that this many threads finish together.
+  const std::vector<Tile>& cut(const Model& model, const Pyramid& pyramid, int threads);
+
+ private:
+  std::vector<Tile> tiles_;
+  std::vector<Tile> finer_;
+};
+
+}  // namespace hogscan
