@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 import hogscan
+from hogscan import _core
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZES = [(640, 480), (1920, 1080)]
@@ -43,10 +44,11 @@ def photos(size: tuple[int, int], count: int = 5) -> list[np.ndarray]:
 
 def pyramid_pixels(detector: hogscan.Detector, size: tuple[int, int]) -> float:
     """In all the padded levels of a default scan."""
-    settings, template = detector.settings, detector.templates[0]
-    scales = settings.min_size / template.size * settings.scale_step ** np.arange(200)
-    levels = np.round(size / scales[:, None]) + 2 * settings.padding
-    return float(levels[(levels >= template.window).all(axis=1)].prod(axis=1).sum())
+    grids = detector.core.layout(size, _core.Options())
+    scales = np.unique(grids["first"]["scale"])
+    return float(
+        (np.round(size / scales[:, None]) + 2 * detector.settings.padding).prod(axis=1).sum()
+    )
 
 
 def race(

@@ -13,10 +13,10 @@ from PIL import Image, ImageFilter
 
 import hogscan
 from hogscan.cv import HOGDescriptor
+from hogscan.cv.layout import to_opencv_order
 from hogscan.evaluation.matching import match
 from hogscan.io.images import files_under
 from hogscan.labels import Scene, read_labels
-from hogscan.opencv_layout import to_opencv_order
 
 INRIA = Path(os.environ["HOGSCAN_DATA"], "inria")
 OUTPUT = Path(__file__).parents[1] / "python/hogscan/cv/people.hogscan"

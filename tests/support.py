@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 import hogscan
 import reference
-from hogscan.detector import boxes_of
+from hogscan.detections import boxes_of
 
 EVERY_WINDOW = {"threshold": -1e9, "overlap": 1}
 

@@ -6,12 +6,15 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 import hogscan
 from hogscan.cli import main
+from hogscan.options import ScanOptions, Settings
+from hogscan.training.options import TrainingOptions
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,6 +60,7 @@ def test_the_reference_names_everything():
     names = [*hogscan.__all__, *(name for name in vars(hogscan.Detector) if name[0] != "_")]
     names += list(inspect.signature(hogscan.Detector.detect).parameters)[1:]
     names += inspect.signature(hogscan.train).parameters
+    names += [own.name for kind in (ScanOptions, Settings, TrainingOptions) for own in fields(kind)]
     for name, command in main.commands.items():
         flags = [option.opts[0] for option in command.params if option.opts[0].startswith("--")]
         names += [name, *(flag[2:].replace("-", "_") for flag in flags)]

@@ -113,8 +113,8 @@ def test_all_unusable_pictures_are_reported_at_once(tmp_path):
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp"])
 def test_the_header_gives_the_upright_size(tmp_path, suffix):
     path = picture(tmp_path / f"a.{suffix}", exif=exif_of(6))
-    assert read_header(path).upright == hogscan.read_image(path).shape[1::-1] == (100, 200)
-    assert read_header(picture(path)).upright == (200, 100)
+    assert read_header(path).upright_size == hogscan.read_image(path).shape[1::-1] == (100, 200)
+    assert read_header(picture(path)).upright_size == (200, 100)
 
 
 def test_odd_boxes_are_named_and_ignored(caplog):

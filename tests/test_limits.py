@@ -77,7 +77,7 @@ assert len(found) > 50_000 and (np.diff(found.scores) <= 0).all()
 def test_many_candidates_give_the_result_of_few(grey):
     detector = random_detector(hogscan.Felzenszwalb(), stride=4, threshold=-9, averaging=True)
     windows, boxes, scores = candidates(detector, grey)
-    assert len(scores) > hogscan.detector._MANY_CANDIDATES
+    assert len(scores) > 50_000
     kept, averaged = suppress_sorted(boxes, scores, 0.5, averaging=True)
     found = detector.detect(grey)
     np.testing.assert_array_equal(found.scores, scores[kept])

@@ -50,8 +50,28 @@ def test_a_file_describes_itself(descriptor, colour, tmp_path):
 
 def test_the_header_and_checksum_are_as_documented(small):
     data = small.to_bytes()
-    assert struct.unpack_from("<8sIIIi", data) == (b"\x89HOGSCAN", 1, len(data), 1, 8)
+    assert struct.unpack_from("<8sII", data) == (b"\x89HOGSCAN", 2, len(data))
+    assert struct.unpack_from("<4sIIIi", data, 16) == (b"DESC", 1, 12, 1, 8)
     assert data == with_checksum(data)
+
+
+def with_section(data, tag, is_needed, content, at=16):
+    data = data[:at] + struct.pack("<4sII", tag, is_needed, len(content)) + content + data[at:]
+    return with_checksum(data[:12] + struct.pack("<I", len(data)) + data[16:])
+
+
+def test_an_unknown_section_is_skipped_and_saved_again(small, grey):
+    later = Detector.from_bytes(with_section(small.to_bytes(), b"NEXT", False, b"news"))
+    assert_same(later.detect(grey[:90, :90]), small.detect(grey[:90, :90]))
+    assert later.to_bytes() == with_section(small.to_bytes(), b"NEXT", False, b"news", at=-4)
+
+
+@pytest.mark.parametrize(
+    ("tag", "cause"), [(b"NEXT", "NEXT.*upgrade hogscan"), (b"NAME", "two sections NAME")]
+)
+def test_an_unknown_needed_section_and_a_repeated_one_are_refused(small, tag, cause):
+    with pytest.raises(hogscan.Error, match=cause):
+        Detector.from_bytes(with_section(small.to_bytes(), tag, True, bytes(4)))
 
 
 def test_every_truncation_is_refused(small):
@@ -76,7 +96,7 @@ def test_every_changed_byte_is_refused(small):
         (lambda data: data[: len(data) // 2], "truncated"),
         (lambda data: data[:200] + bytes(8) + data[208:], "checksum"),
         (lambda data: with_checksum(data[:8] + struct.pack("<I", 99) + data[12:]), "version"),
-        (lambda data: with_checksum(data[:20] + struct.pack("<i", -8) + data[24:]), "cell"),
+        (lambda data: with_checksum(data[:32] + struct.pack("<i", -8) + data[36:]), "cell"),
         (lambda _: b"Some other kind of file altogether", "not a hogscan model"),
     ],
     ids=["truncated", "checksum", "version", "field", "foreign"],

@@ -74,3 +74,7 @@ def test_version_1_files_keep_their_meaning(target, name):
     found = detector.detect(FIXTURES / "rings.png")
     np.testing.assert_allclose(found.boxes, expected["boxes"], rtol=0, atol=0.5)
     np.testing.assert_allclose(found.scores, expected["scores"], rtol=0, atol=0.02)
+    assert detector.settings.integer_gradients
+    assert_same(
+        hogscan.Detector.from_bytes(detector.to_bytes()).detect(FIXTURES / "rings.png"), found
+    )

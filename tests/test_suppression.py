@@ -5,12 +5,12 @@ import pytest
 
 import hogscan
 import reference
-from hogscan import _core
-from hogscan.detector import boxes_of
+from hogscan.boxes import shared_areas
+from hogscan.suppression import suppress_sorted
 from support import candidates, random_detector
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 50, 96, 97, 700])
+@pytest.mark.parametrize("count", [0, 1, 2, 50, 700, 1300])
 @pytest.mark.parametrize("overlap", [0, 0.25, 0.5, 1])
 def test_python_equals_the_reference(count, overlap):
     random = np.random.default_rng(count)
@@ -50,10 +50,26 @@ def test_python_equals_cpp(colour, averaging, overlap, side):
     )
     image = colour[:side, 150 : 150 + side]
     found = detector.detect(image, overlap=overlap)
-    expected = detector.core.detect(image, _core.Options(overlap=overlap))
+    _, boxes, scores = candidates(detector, image)
+    kept, expected = suppress_sorted(boxes, scores, 0.4 if overlap is None else overlap, averaging)
     assert len(found) > 0
-    np.testing.assert_array_equal(found.scores, expected["score"])
-    np.testing.assert_allclose(found.boxes, boxes_of(expected), rtol=0, atol=1e-4)
+    np.testing.assert_array_equal(found.scores, scores[kept])
+    np.testing.assert_allclose(found.boxes, expected.clip(0, side), rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize("side", [1, 2000], ids=["apart", "all touching"])
+def test_a_crowd_is_not_compared_pair_by_pair(side, monkeypatch):
+    corners = np.indices((120, 120)).reshape(2, -1).T
+    compared = []
+
+    def counting(box, others):
+        compared.append(len(others))
+        return shared_areas(box, others)
+
+    monkeypatch.setattr("hogscan.suppression.shared_areas", counting)
+    kept = hogscan.suppress(np.hstack([corners, corners + side]), np.zeros(len(corners)), 0.9999)
+    assert len(kept) == len(corners)
+    assert sum(compared) < 0.05 * len(corners) ** 2
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 
 import hogscan
+from hogscan.boxes import centres, sides
 from hogscan.training import trainer
-from support import RING_IN_CROP, assert_finds_the_rings, ring_examples, ring_scene
+from hogscan.training.aligning import aligned
+from hogscan.training.layout import Pose
+from hogscan.training.positives import Placement, cut_examples
+from support import RING_IN_CROP, assert_finds_the_rings, ring_examples, ring_scene, scene
 
 
 def train(**options):
@@ -91,3 +95,28 @@ def test_a_damaged_crop_is_named(tmp_path):
     (tmp_path / "broken.png").write_text("not a picture")
     with pytest.raises(hogscan.Error, match=r"broken\.png"):
         train(crops=tmp_path)
+
+
+def test_templates_of_several_sizes_share_fewer_levels():
+    detector = train(sizes=3)
+    assert detector.settings.scale_step == pytest.approx(2 ** (3 / 8))
+    sizes = sorted(template.size for template in detector.templates)
+    np.testing.assert_allclose(sizes, 32 * 2 ** (np.arange(-1, 2) / 8), rtol=1e-6)
+    assert_finds_the_rings(detector.detect(ring_scene()).boxes)
+
+
+def test_aligning_moves_a_box_onto_its_object(rings):
+    image = scene(np.random.default_rng(0), (120, 120), [(40, 40, 72, 72)])
+    moved = aligned(rings, image, np.array([42.0, 38, 74, 70]))
+    np.testing.assert_allclose(centres(moved), (56, 56), atol=1)
+    assert_finds_the_rings(train(align=True, window=(40, 40)).detect(ring_scene()).boxes)
+
+
+def test_a_positive_is_what_a_scan_scores(rings):
+    image, template = ring_scene(), rings.templates[0]
+    found = rings.replace(averaging=False).detect(image, features=True)
+    pose = Pose(template, (32, 32), 0)
+    for box, expected in zip(found.boxes, found.features, strict=True):
+        at = Placement(centres(box), np.full(2, sides(box)[1] / 32))
+        [(_, features)] = cut_examples(rings, [pose], image, [(0, [at])])
+        np.testing.assert_array_equal(features, expected)

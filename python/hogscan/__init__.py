@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Any
 from hogscan import _core
 from hogscan._core import Error, active_target, available_targets, default_threads, set_target
 from hogscan.descriptors import DalalTriggs, Felzenszwalb
-from hogscan.detector import Detections, Detector, load
+from hogscan.detections import Detections
+from hogscan.detector import Detector, load
 from hogscan.io.images import read_image
-from hogscan.model import Settings, Template
+from hogscan.model import Template
+from hogscan.options import Settings
 from hogscan.suppression import suppress
 
 if TYPE_CHECKING:
     from hogscan import cv as cv
     from hogscan import sklearn as sklearn
-    from hogscan.drawing import draw
+    from hogscan.drawing import draw, draw_hog, draw_weights
     from hogscan.evaluation import Evaluation, evaluate, evaluate_windows
-    from hogscan.pictures import draw_hog, draw_weights
     from hogscan.training import train
+
+_core.unbind_thread()  # Or OMP_PROC_BIND would keep every later thread on one core.
 
 __version__ = _core.version()
 __all__ = [
@@ -48,8 +51,8 @@ __all__ = [
 _LAZY_MODULES = {
     "Evaluation": "evaluation",
     "draw": "drawing",
-    "draw_hog": "pictures",
-    "draw_weights": "pictures",
+    "draw_hog": "drawing",
+    "draw_weights": "drawing",
     "evaluate": "evaluation",
     "evaluate_windows": "evaluation",
     "train": "training",

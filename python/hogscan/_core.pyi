@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,18 +10,28 @@ MAX_PIXELS: float
 WINDOW: np.dtype[np.void]
 
 class Error(ValueError): ...
+class Cancelled(Exception): ...
+
+class _Struct:
+    def __init__(self, **fields: Any) -> None: ...
+
+class StopFlag:
+    def set(self) -> None: ...
+    def watch(self) -> None: ...
 
 def version() -> str: ...
 def available_targets() -> list[str]: ...
 def active_target() -> str: ...
 def set_target(name: str, /) -> None: ...
 def default_threads() -> int: ...
+def unbind_thread() -> None: ...
+def to_bytes(image: NDArray[Any], /) -> NDArray[np.uint8]: ...
 
 class Normalisation:
     __members__: ClassVar[dict[str, Normalisation]]
     name: str
 
-class DalalTriggs:
+class DalalTriggs(_Struct):
     cell: _Size
     block: _Size
     block_stride: _Size
@@ -32,131 +41,48 @@ class DalalTriggs:
     sigma: float
     normalisation: Normalisation
     clip: float
-    def __init__(
-        self,
-        cell: _Size,
-        block: _Size,
-        block_stride: _Size,
-        bins: int,
-        signed: bool,
-        gamma: bool,
-        sigma: float,
-        normalisation: Normalisation,
-        clip: float,
-        /,
-    ) -> None: ...
 
-class Felzenszwalb:
+class Felzenszwalb(_Struct):
     cell: int
     colour: bool
-    def __init__(self, cell: int, colour: bool, /) -> None: ...
 
 def grid_shape(descriptor: DalalTriggs | Felzenszwalb, size: _Size, /) -> tuple[int, int, int]: ...
 def compute(
     descriptor: DalalTriggs | Felzenszwalb, image: NDArray[Any], /
 ) -> NDArray[np.float32]: ...
 
-class Stage:
+class Stage(_Struct):
     row: int
     intercept: float
     slope: float
-    def __init__(self, row: int, intercept: float, slope: float, /) -> None: ...
 
-class Template:
+class Template(_Struct):
     window: _Size
     object_box: _Box
     size: float
     weights: NDArray[np.float32]
     bias: float
     stages: list[Stage]
-    def __init__(
-        self,
-        window: _Size,
-        object_box: _Box,
-        size: float,
-        weights: NDArray[np.float32],
-        bias: float,
-        stages: Sequence[Stage],
-        /,
-    ) -> None: ...
 
-class Settings:
-    threshold: float
-    min_size: float
-    max_size: float
-    scale_step: float
-    stride: int
-    padding: int
-    overlap: float
-    averaging: bool
-    grey: bool
-    size_prior: float
-    def __init__(
-        self,
-        threshold: float,
-        min_size: float,
-        max_size: float,
-        scale_step: float,
-        stride: int,
-        padding: int,
-        overlap: float,
-        averaging: bool,
-        grey: bool,
-        size_prior: float,
-        /,
-    ) -> None: ...
+class Settings(_Struct):
+    def __getattr__(self, name: str) -> Any: ...
 
-class Model:
+class Model(_Struct):
     descriptor: DalalTriggs | Felzenszwalb
     templates: list[Template]
     settings: Settings
     label: str
     report: str
-    def __init__(
-        self,
-        descriptor: DalalTriggs | Felzenszwalb,
-        templates: Sequence[Template],
-        settings: Settings,
-        label: str,
-        report: str,
-        /,
-    ) -> None: ...
     def serialise(self) -> bytes: ...
 
-class Options:
-    def __init__(
-        self,
-        threshold: float | None = None,
-        min_size: float | None = None,
-        max_size: float | None = None,
-        region: _Box | None = None,
-        scale_step: float | None = None,
-        stride: int | None = None,
-        padding: int | None = None,
-        overlap: float | None = None,
-        threads: int | None = None,
-        bgr: bool = False,
-        exact: bool = False,
-        strongest: int = 0,
-    ) -> None: ...
+class Options(_Struct): ...
 
 class Resampling:
     antialiased: ClassVar[Resampling]
     opencv: ClassVar[Resampling]
 
-class Level:
-    def __init__(self, scale: float, size: _Size, /) -> None: ...
-
-class ScanPlan:
-    def __init__(
-        self,
-        levels: Sequence[Level],
-        resampling: Resampling,
-        stride: _Size,
-        padding: _Size,
-        threshold: float,
-        /,
-    ) -> None: ...
+class Level(_Struct): ...
+class Pyramid(_Struct): ...
 
 class Detector:
     model: Model
@@ -167,10 +93,16 @@ class Detector:
     def from_bytes(data: bytes, /) -> Detector: ...
     def detect(self, image: NDArray[Any], options: Options, /) -> NDArray[np.void]: ...
     def candidates(self, image: NDArray[Any], options: Options, /) -> NDArray[np.void]: ...
-    def scan(self, image: NDArray[Any], plan: ScanPlan, /) -> NDArray[np.void]: ...
+    def scan(
+        self, image: NDArray[Any], pyramid: Pyramid, options: Options, /
+    ) -> NDArray[np.void]: ...
     def features(
         self, image: NDArray[Any], windows: NDArray[np.void], options: Options, /
     ) -> NDArray[np.float32]: ...
     def task_times(
         self, image: NDArray[Any], options: Options, /
     ) -> tuple[list[float], list[float]]: ...
+    def layout(self, image: _Size, options: Options, /) -> NDArray[np.void]: ...
+    def boxes_of(self, windows: NDArray[np.void], /) -> NDArray[np.void]: ...
+    def priors_of(self, windows: NDArray[np.void], /) -> NDArray[np.float32]: ...
+    def window_on(self, box: _Box, template_index: int, /) -> NDArray[np.void]: ...

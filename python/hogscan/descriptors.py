@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,43 +10,12 @@ from numpy.typing import NDArray
 
 from hogscan import _core
 from hogscan._core import Error
-from hogscan.boxes import Box, Size
+from hogscan.boxes import Size
+from hogscan.checks import number, pair, whole_number
 from hogscan.io.images import ImageLike, Pixels, as_pixels
 
 Normalisation = Literal["l2-hys", "l2", "l1-sqrt", "l1", "none"]
 CoreDescriptor = _core.DalalTriggs | _core.Felzenszwalb
-
-
-def whole_number(name: str, value: Any) -> int:
-    """Refuses what the core's 32-bit integers cannot take, by name."""
-    is_number = isinstance(value, int | float | np.integer | np.floating)
-    if is_number and abs(value) < 2**31 and value == int(value):
-        return int(value)
-    raise Error(f"{name} must be a whole number below 2**31, not {value!r}")
-
-
-def number(name: str, value: Any) -> float:
-    """Refuses by name what the core cannot take as a real number. The core checks the range."""
-    if not isinstance(value, str | bytes):
-        with suppress(TypeError, ValueError, OverflowError):
-            return float(value)
-    raise Error(f"{name} must be a number, not {value!r}")
-
-
-def pair(name: str, value: int | Size) -> Size:
-    """Width and height, from one number or from both."""
-    sides = list(value) if isinstance(value, Iterable) else [value, value]
-    if len(sides) != 2:
-        raise Error(f"{name} must be one number, or width and height, not {value!r}")
-    return whole_number(name, sides[0]), whole_number(name, sides[1])
-
-
-def corners(name: str, value: Any) -> Box:
-    edges = list(value) if isinstance(value, Iterable) else []
-    if len(edges) != 4:
-        raise Error(f"{name} must be x0, y0, x1, y1, not {value!r}")
-    x0, y0, x1, y1 = (number(f"each edge of {name}", edge) for edge in edges)
-    return x0, y0, x1, y1
 
 
 def _shortest(size: Size) -> int | Size:
@@ -144,15 +112,15 @@ class DalalTriggs(Descriptor):
         if self.sigma is not None and not number("sigma", self.sigma) > 0:
             raise Error(f"sigma must be above 0, not {self.sigma}")
         return _core.DalalTriggs(
-            pair("cell", self.cell),
-            self.smallest,
-            self.step,
-            whole_number("bins", self.bins),
-            bool(self.signed),
-            bool(self.gamma),
-            self.sigma or 0,
-            normalisation,
-            number("clip", self.clip),
+            cell=pair("cell", self.cell),
+            block=self.smallest,
+            block_stride=self.step,
+            bins=whole_number("bins", self.bins),
+            signed=bool(self.signed),
+            gamma=bool(self.gamma),
+            sigma=self.sigma or 0,
+            normalisation=normalisation,
+            clip=number("clip", self.clip),
         )
 
 
@@ -178,7 +146,7 @@ class Felzenszwalb(Descriptor):
         return self.step
 
     def to_core(self) -> _core.Felzenszwalb:
-        return _core.Felzenszwalb(whole_number("cell", self.cell), bool(self.colour))
+        return _core.Felzenszwalb(cell=whole_number("cell", self.cell), colour=bool(self.colour))
 
 
 def _fields_of(core: _core.DalalTriggs) -> dict[str, Any]:

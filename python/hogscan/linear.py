@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
-from hogscan.descriptors import Descriptor, pair
+from hogscan.checks import pair
+from hogscan.descriptors import Descriptor
 from hogscan.model import Template
 
 

@@ -8,6 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from hogscan._core import StopFlag
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -39,10 +41,12 @@ def _keep_freed_pictures() -> None:
 
 @contextmanager
 def thread_pool(workers: int) -> Iterator[Executor]:
-    """After Ctrl-C or an error, work that is only queued is not waited for."""
+    """After Ctrl-C or an error, queued work is dropped and running scans are stopped."""
     _keep_freed_pictures()
-    pool = ThreadPoolExecutor(workers)
+    stop = StopFlag()
+    pool = ThreadPoolExecutor(workers, initializer=stop.watch)
     try:
         yield pool
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)

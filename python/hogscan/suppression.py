@@ -1,4 +1,8 @@
-"""Greedy suppression of overlapping boxes. cpp/src/suppression.cpp gives the same results."""
+"""Greedy suppression of overlapping boxes.
+
+This is the definition, and serves `hogscan.suppress`. Scans use its twin in the core,
+cpp/src/scan/suppression.cpp, and a test holds the two equal.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,51 +14,60 @@ Indices = NDArray[np.intp]
 
 _SIMILAR_IOU = 0.5
 _WEIGHT_PER_SCORE = 2.0
-# Up to this many boxes, NumPy's calls cost more than the comparisons that strips would save.
-_FEW_BOXES = 1000
-_BOXES_PER_STRIP = 512
-_NEGATE_STARTS = np.array([[-1.0], [-1.0], [1.0], [1.0]])
+_CHILDREN = 32
+# NumPy compares this many boxes in about the time that it takes to make the call.
+_MOST_ROOTS = 1024
 
 
-def _covers(a: Floats, b: Floats, overlap: float) -> NDArray[np.bool_]:
-    return shared_areas(a, b) > overlap * np.minimum(areas(a), areas(b))
+def _neighbours_together(boxes: Floats, indices: Indices) -> Indices:
+    """The order of a k-d tree over the four edges, split at powers of two."""
+    if len(indices) <= _CHILDREN:
+        return indices
+    own = boxes[indices]
+    half = 1 << (len(indices) - 1).bit_length() - 1
+    order = indices[np.argpartition(own[:, np.ptp(own, axis=0).argmax()], half)]
+    return np.concatenate([_neighbours_together(boxes, part) for part in np.split(order, [half])])
 
 
-def _owners_among_few(boxes: Floats, overlap: float) -> Indices:
-    """`_covers` for one kept box after another, in as few NumPy calls as it can be."""
-    # With the starts negated, one minimum gives all four edges of an intersection.
-    edges = np.ascontiguousarray(boxes.T) * _NEGATE_STARTS
-    limits = overlap * areas(boxes)
-    owners = np.full(len(boxes), -1, np.intp)
-    unowned = np.ones(len(boxes), bool)
-    index = 0
-    while unowned[index]:
-        inner = np.minimum(edges, edges[:, index, None])
-        width, height = np.maximum(inner[:2] + inner[2:], 0)
-        covered = width * height > np.minimum(limits, limits[index])
-        covered[index] = True
-        covered &= unowned
-        owners[covered] = index
-        unowned ^= covered
-        index = int(unowned.argmax())
-    return owners
+class _BoxTree:
+    """Finds what a box suppresses without looking at all the others.
+
+    A node is a row of x0, y0, x1, y1 and an area: the bounds and the least area of the boxes under
+    it. If a box does not cover enough of that, it covers none of them.
+    """
+
+    def __init__(self, boxes: Floats) -> None:
+        self._order = np.arange(len(boxes))
+        if len(boxes) > _MOST_ROOTS:
+            self._order = _neighbours_together(boxes, self._order)
+        self._layers = [np.column_stack([boxes, areas(boxes)])[self._order]]
+        while len(below := self._layers[0]) > _MOST_ROOTS:
+            starts = np.arange(0, len(below), _CHILDREN)
+            nodes = np.minimum.reduceat(below, starts)
+            nodes[:, 2:4] = np.maximum.reduceat(below[:, 2:4], starts)
+            self._layers.insert(0, nodes)
+
+    def covered_by(self, box: Floats, overlap: float) -> Indices:
+        chosen = np.arange(len(self._layers[0]))
+        for depth, layer in enumerate(self._layers):
+            if depth:
+                chosen = (chosen[:, None] * _CHILDREN + np.arange(_CHILDREN)).ravel()
+                chosen = chosen[chosen < len(layer)]
+            nodes = layer.take(chosen, axis=0)
+            chosen = chosen[
+                shared_areas(box, nodes) > overlap * np.minimum(areas(box), nodes[:, 4])
+            ]
+        return self._order[chosen]
 
 
-def _owners_from_strips(boxes: Floats, overlap: float) -> Indices:
-    """Compares each kept box only with the open ones in the vertical strips that it touches."""
-    left, right = boxes[:, 0].min(), boxes[:, 2].max()
-    usual_width = float(np.median(boxes[:, 2] - boxes[:, 0]))
-    width = max((right - left) * _BOXES_PER_STRIP / len(boxes), 2 * usual_width, 1e-9)
-    first, last = ((boxes[:, [0, 2]] - left) // width).astype(np.intp).T
-    strips = [np.flatnonzero((first <= i) & (last >= i)) for i in range(last.max() + 1)]
-    owners = np.full(len(boxes), -1, np.intp)
+def _owners(boxes: Floats, overlap: float) -> Indices:
+    """For each box, the strongest kept one that suppresses it, or else itself."""
+    tree, owners = _BoxTree(boxes), np.full(len(boxes), -1, np.intp)
     for index in range(len(boxes)):
-        if owners[index] >= 0:
-            continue
-        owners[index] = index
-        for strip in range(first[index], last[index] + 1):
-            near = strips[strip] = strips[strip][owners[strips[strip]] < 0]
-            owners[near[_covers(boxes[index], boxes.take(near, axis=0), overlap)]] = index
+        if owners[index] < 0:
+            owners[index] = index
+            covered = tree.covered_by(boxes[index], overlap)
+            owners[covered[owners[covered] < 0]] = index
     return owners
 
 
@@ -75,8 +88,7 @@ def suppress_sorted(
     if len(boxes) < 2 or overlap >= 1:
         return everything, boxes
     exact = boxes.astype(np.float64)
-    find_owners = _owners_among_few if len(boxes) <= _FEW_BOXES else _owners_from_strips
-    owners = find_owners(exact, overlap)
+    owners = _owners(exact, overlap)
     kept = everything[owners == everything]
     if averaging:
         return kept, _averaged(exact, scores.astype(np.float64), owners, kept)

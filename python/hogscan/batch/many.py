@@ -1,7 +1,7 @@
 """`Detector.detect_many`, and the sharing of threads among pictures."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from functools import partial
 from itertools import chain, islice
@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from hogscan._core import Error, default_threads
-from hogscan.detector import Detections, Detector
+from hogscan.detections import Detections
 from hogscan.io.images import ImageLike, as_pixels
 from hogscan.parallel import ordered_map, thread_pool
 
+#: A detector's `detect`.
+Detect = Callable[..., Detections]
 #: What one bad file can raise.
 FAILURES = (Error, OSError, MemoryError)
 AHEAD_PER_THREAD = 4
@@ -21,9 +23,9 @@ AHEAD_PER_THREAD = 4
 _AHEAD_ON_EXECUTOR = 128
 
 
-def check_options(detector: Detector, options: Mapping[str, Any]) -> None:
+def check_options(detect: Detect, options: Mapping[str, Any]) -> None:
     """Lets a bad option fail once, and not once for each picture."""
-    detector.detect(np.zeros((1, 1), np.uint8), **options)
+    detect(np.zeros((1, 1), np.uint8), **options)
 
 
 def share_threads(threads: int, pictures: int) -> tuple[int, int]:
@@ -32,42 +34,46 @@ def share_threads(threads: int, pictures: int) -> tuple[int, int]:
     return workers, threads // workers
 
 
-def _snapshot(image: ImageLike) -> "ImageLike | Exception":
+def _snapshot(bgr: bool, image: ImageLike) -> "ImageLike | Exception":
     """A camera loop refills its buffer, and Pillow its image, while earlier frames still wait."""
     if isinstance(image, np.ndarray):
         return image.copy()
     try:
-        return image if _is_path(image) else as_pixels(image)
+        if _is_path(image):
+            return image
+        pixels = as_pixels(image)
+        # As an array it will be taken in the arrays' order of channels.
+        return pixels[:, :, 2::-1] if bgr else pixels
     except FAILURES as error:
         return error
 
 
 def _attempt(
-    detector: Detector, options: Mapping[str, Any], image: "ImageLike | Exception"
+    detect: Detect, options: Mapping[str, Any], image: "ImageLike | Exception"
 ) -> Detections | Exception:
     if isinstance(image, Exception):
         return image
     try:
-        return detector.detect(image, **options)
+        return detect(image, **options)
     except FAILURES as error:
         return error
 
 
 def _outcomes(
-    detector: Detector,
+    detect: Detect,
     images: Iterator[ImageLike],
     executor: Executor | None,
     options: dict[str, Any],
 ) -> Iterator[Detections | Exception]:
-    snapshots = map(_snapshot, images)
+    snapshots = map(partial(_snapshot, bool(options.get("bgr"))), images)
     if executor is not None:
-        work = partial(_attempt, detector, options | {"threads": options.get("threads") or 1})
+        work = partial(_attempt, detect, options | {"threads": options.get("threads") or 1})
         yield from ordered_map(executor, work, snapshots, _AHEAD_ON_EXECUTOR)
         return
     threads = int(options.get("threads") or default_threads())
     first = list(islice(snapshots, threads))
     workers, each = share_threads(threads, len(first))
-    work = partial(_attempt, detector, options | {"threads": each})
+    work = partial(_attempt, detect, options | {"threads": each})
     with thread_pool(workers) as pool:
         yield from ordered_map(pool, work, chain(first, snapshots), AHEAD_PER_THREAD * workers)
 
@@ -84,7 +90,7 @@ def _raising(outcomes: Iterator[Detections | Exception]) -> Iterator[Detections]
 
 
 def detect_many(
-    detector: Detector,
+    detect: Detect,
     paths: Iterable[ImageLike],
     executor: Executor | None = None,
     *,
@@ -97,6 +103,6 @@ def detect_many(
     """
     if _is_path(paths):
         raise Error(f"detect_many takes several pictures, such as a list, not the path {paths}")
-    check_options(detector, options)
-    outcomes = _outcomes(detector, iter(paths), executor, options)
+    check_options(detect, options)
+    outcomes = _outcomes(detect, iter(paths), executor, options)
     return outcomes if return_exceptions else _raising(outcomes)

@@ -21,7 +21,8 @@ from hogscan.batch.many import AHEAD_PER_THREAD, FAILURES, share_threads
 from hogscan.batch.resuming import Finished
 from hogscan.batch.sources import Report, Source, identity
 from hogscan.batch.writers import Result
-from hogscan.detector import Detections, Detector
+from hogscan.detections import Detections
+from hogscan.detector import Detector
 from hogscan.drawing import draw
 from hogscan.io.images import Pixels, read_image
 from hogscan.io.outputs import Outputs

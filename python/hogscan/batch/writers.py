@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from hogscan.batch.coco_ids import CocoIds
-from hogscan.detector import Detections
+from hogscan.detections import Detections
 from hogscan.io.stamps import Stamp
 from hogscan.io.video import Moment
 

@@ -1,5 +1,7 @@
 """The `hogscan` command."""
 
+import logging
+import warnings
 from typing import Any
 
 import click
@@ -33,3 +35,6 @@ class _Commands(click.Group):
 @click.version_option(hogscan.__version__)
 def main() -> None:
     """Object detection with HOG features and a linear SVM."""
+    # The decoders' remarks on metadata name no file, and a picture that is bad gets its own error.
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", category=UserWarning, module="PIL")

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from hogscan import checks
+from hogscan.options import Check, ScanOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
@@ -34,24 +38,20 @@ overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Also replace files that hogscan did not write; never inputs."
 )
 
-_SCAN_OPTIONS = [
-    click.option("--threshold", type=float, help="The lowest score to report."),
-    click.option("--min-size", type=float, help="The smallest object's height in pixels."),
-    click.option("--max-size", type=float, help="The largest object's height in pixels."),
-    click.option("--region", type=BOX, help="Search only this part of each picture."),
-    click.option("--scale-step", type=float, help="The ratio between pyramid levels."),
-    click.option("--stride", type=int, help="Level pixels between windows."),
-    click.option("--padding", type=int, help="Level pixels by which windows may pass the border."),
-    click.option("--overlap", type=float, help="Drop boxes that overlap a stronger one more."),
-    click.option("--threads", type=int, help="By default, all that this process may use."),
-    click.option("--exact", is_flag=True, help="Take no approximate shortcuts."),
-]
+_TYPES: dict[Check, dict[str, Any]] = {
+    checks.number: {"type": float},
+    checks.whole_number: {"type": int},
+    checks.corners: {"type": BOX},
+    checks.flag: {"is_flag": True},
+}
 
 
 def scan_options(command: Command) -> Command:
     """The options of `Detector.detect`, under the same names."""
-    for option in reversed(_SCAN_OPTIONS):
-        command = option(command)
+    for option in reversed(fields(ScanOptions)):
+        if option.metadata["command"]:
+            name, kind = "--" + option.name.replace("_", "-"), _TYPES[option.metadata["check"]]
+            command = click.option(name, help=option.metadata["meaning"], **kind)(command)
     return command
 
 

@@ -92,7 +92,7 @@ def detect(
     if labels is not None and not (target and target.is_coco):
         raise click.UsageError("--ids needs an --output that ends in .json")
     detector = hogscan.load(model)
-    check_options(detector, options)
+    check_options(detector.detect, options)
     ids = None if labels is None else CocoIds(labels, detector.label)
 
     failures = _Failures()

@@ -37,7 +37,8 @@ def evaluate(
 ) -> None:
     """Score a model against labelled pictures.
 
-    LABELS is COCO JSON, a VOC or YOLO folder, a data.yaml, imglab XML, CSV or a list of boxes.
+    LABELS is a file or folder of COCO, VOC, YOLO, LabelMe, CVAT, Label Studio, VIA, Create ML,
+    imglab or CSV labels, or a list of boxes.
     Precision and recall are taken at --threshold; the other figures count scores down to -1.
     """
     from hogscan.evaluation.report import prepare_report, write_report

@@ -79,6 +79,8 @@ def _check_output(output: Path, overwrite: bool, options: Mapping[str, Any]) -> 
     type=Numbers("a,b,..."),
     help="Add a template turned anticlockwise by each of these degrees.",
 )
+@click.option("--sizes", type=int, help="Templates of this many sizes share each pyramid level.")
+@click.option("--align", is_flag=True, help="First move objects to where a quick model sees them.")
 @click.option("--c", "-C", "c", type=float, help="The SVM's cost of errors.")
 @click.option("--rounds", type=int, help="Passes of hard-negative mining.")
 @click.option("--min-size", type=float, help="The smallest object's height to scan for.")
@@ -92,7 +94,8 @@ def _check_output(output: Path, overwrite: bool, options: Mapping[str, Any]) -> 
 def train(output: Path, overwrite: bool, descriptor: str, **options: Any) -> None:
     """Train a detector. Whatever is not given is chosen from the data.
 
-    LABELS is COCO JSON, a VOC or YOLO folder, data.yaml, imglab XML, CSV or a plain list.
+    LABELS is a file or folder of COCO, VOC, YOLO, LabelMe, CVAT, Label Studio, VIA, Create ML,
+    imglab or CSV labels, or a list of boxes.
     """
     _check_output(output, overwrite, options)
     if chosen := _descriptor(descriptor, options["cell"]):

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hogscan._core import Error
+from hogscan.checks import whole_number
 from hogscan.cv.arrays import Doubles, Found, Integers, as_found, batches, none_is_default, rows_of
-from hogscan.descriptors import whole_number
 
 _EPS = 0.2
 

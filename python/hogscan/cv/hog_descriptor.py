@@ -10,19 +10,20 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hogscan import _core, opencv_file
+from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Size
+from hogscan.checks import pair
+from hogscan.cv import storage
 from hogscan.cv.arrays import Doubles, Found, Integers, as_found, none_is_default, rows_of
 from hogscan.cv.grouping import group_scored
+from hogscan.cv.layout import to_opencv_order
 from hogscan.cv.mean_shift import group_by_mean_shift
+from hogscan.cv.parameters import Parameters
 from hogscan.cv.windows import describe, every_corner, fit_inside
-from hogscan.descriptors import pair
 from hogscan.detector import Detector, load
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike, Pixels, as_pixels
-from hogscan.opencv_layout import to_opencv_order
-from hogscan.opencv_parameters import Parameters
 
 _PEOPLE = Path(__file__).with_name("people.hogscan")
 _LARGEST_PADDING = 2048
@@ -157,11 +158,11 @@ class HOGDescriptor:
 
     @none_is_default
     def save(self, filename: PathLike, objname: str = "") -> None:
-        opencv_file.write(filename, self._parameters, self._coefficients, objname)
+        storage.write(filename, self._parameters, self._coefficients, objname)
 
     @none_is_default
     def load(self, filename: PathLike, objname: str = "") -> bool:
-        self._adopt(*opencv_file.read(filename, objname))
+        self._adopt(*storage.read(filename, objname))
         return True
 
     def compute(
@@ -286,10 +287,12 @@ class HOGDescriptor:
         if detector is None or not pixels.size:
             return np.empty((0, 2), np.int64), np.empty(0), np.empty(0)
         width, height = _size_of(pixels)
-        levels = [_core.Level(s, (round(width / s), round(height / s))) for s in scales]
+        levels = [_core.Level(scale=s, size=(round(width / s), round(height / s))) for s in scales]
+        pyramid = _core.Pyramid(
+            levels=levels, resampling=_core.Resampling.opencv, stride=stride, padding=padding
+        )
         threshold = min(max(threshold, -_LARGEST_SCORE), _LARGEST_SCORE)
-        plan = _core.ScanPlan(levels, _core.Resampling.opencv, stride, padding, threshold)
-        hits = detector.core.scan(pixels, plan)
+        hits = detector.core.scan(pixels, pyramid, _core.Options(threshold=threshold))
         x, y, scale = (hits["window"][name] for name in ("x", "y", "scale"))
         order = np.lexsort((x, y, scale))
         corners = np.column_stack([x, y]).astype(np.int64)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from hogscan._core import Error
 from hogscan.boxes import Size
-from hogscan.descriptors import DalalTriggs, Descriptor, pair, whole_number
+from hogscan.checks import pair, whole_number
+from hogscan.descriptors import DalalTriggs, Descriptor
 
 
 @dataclass(frozen=True)

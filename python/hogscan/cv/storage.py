@@ -14,9 +14,9 @@ import yaml
 from numpy.typing import NDArray
 
 from hogscan._core import Error
+from hogscan.cv.layout import from_opencv_order
+from hogscan.cv.parameters import Parameters
 from hogscan.io.files import PathLike, replacing
-from hogscan.opencv_layout import from_opencv_order
-from hogscan.opencv_parameters import Parameters
 
 _TYPE = "opencv-object-detector-hog"
 _COEFFICIENTS = "SVMDetector"

@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageDraw, ImageFont
 
-from hogscan.detector import Detections
+from hogscan.detections import Detections
 from hogscan.io.images import ImageLike, as_bytes
 
 _GREEN = (0, 230, 90)

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from hogscan.boxes import Floats, Size
-from hogscan.descriptors import DalalTriggs, Descriptor, Felzenszwalb, pair
+from hogscan.checks import pair
+from hogscan.descriptors import DalalTriggs, Descriptor, Felzenszwalb
 from hogscan.detector import Detector
 from hogscan.io.images import ImageLike
 from hogscan.model import Template

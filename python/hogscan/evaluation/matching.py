@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from hogscan import boxes as geometry
 from hogscan.boxes import Floats
-from hogscan.detector import Detections
+from hogscan.detections import Detections
 from hogscan.labels.scene import Scene
 
 TRUE, FALSE, IGNORED = 1, 0, -1

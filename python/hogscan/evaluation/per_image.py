@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from hogscan._core import Error
-from hogscan.detector import Detections, Detector
+from hogscan.detections import Detections
+from hogscan.detector import Detector
 from hogscan.evaluation.results import Evaluation, Matched, passes, summarise
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike, as_pixels

@@ -10,10 +10,10 @@ from tqdm import tqdm
 
 from hogscan import _core
 from hogscan._core import Error
-from hogscan.boxes import Floats, Size
+from hogscan.boxes import Floats
 from hogscan.detector import Detector
 from hogscan.io.files import PathLike
-from hogscan.io.images import ImageLike, as_pixels, files_under
+from hogscan.io.images import ImageLike, as_pixels, pictures_in
 
 # Per picture. The core holds twice as many at times, which must stay under its limit.
 _STRONGEST = 500_000
@@ -46,10 +46,6 @@ class WindowCurve:
         return float(self.miss_rate[affordable].min(initial=1))
 
 
-def _pictures(source: PathLike | Iterable[ImageLike]) -> Iterable[ImageLike]:
-    return files_under(source) if isinstance(source, str | os.PathLike) else source
-
-
 def _central_scores(detector: Detector, crop: ImageLike, index: int) -> list[float]:
     """Of the crop's central window and of its mirror image."""
     [template] = detector.templates
@@ -68,17 +64,6 @@ def _central_scores(detector: Detector, crop: ImageLike, index: int) -> list[flo
         [features] = detector.core.features(view, window, options)
         scores.append(float(features @ template.weights.ravel() + template.bias))
     return scores
-
-
-def window_count(image: Size, window: Size, stride: int, scale_step: float) -> int:
-    """How many windows a scan without padding scores, from the picture's own size down."""
-    count, scale = 0, 1.0
-    while True:
-        room = (np.array(image) / scale + 0.5).astype(np.int64) - window
-        if room.min() < 0:
-            return count
-        count += int((room // stride + 1).prod())
-        scale *= scale_step
 
 
 def evaluate_windows(
@@ -100,11 +85,10 @@ def evaluate_windows(
     template = detector.templates[0]
     stride = detector.settings.stride if stride is None else stride
     detector = detector.replace(templates=[template], stride=stride)
-    assert stride is not None
 
     def shown(source: PathLike | Iterable[ImageLike], title: str) -> Iterable[Any]:
         hidden = None if progress is None else not progress
-        return tqdm(_pictures(source), title, unit="image", disable=hidden, leave=False)
+        return tqdm(pictures_in(source), title, unit="image", disable=hidden, leave=False)
 
     crops = enumerate(shown(positives, "Positives"))
     scores = np.sort([s for index, crop in crops for s in _central_scores(detector, crop, index)])
@@ -128,8 +112,8 @@ def evaluate_windows(
         false += len(rising) - np.searchsorted(rising, scores)
         if len(rising) == _STRONGEST:
             is_known &= scores > rising[0]
-        size = (pixels.shape[1], pixels.shape[0])
-        windows += window_count(size, template.window, stride, scale_step)
+        counts = detector.core.layout((pixels.shape[1], pixels.shape[0]), options)["count"]
+        windows += int(counts["width"].astype(np.int64) @ counts["height"])
     if not windows:
         raise Error("no negative picture holds a {}x{} window".format(*template.window))
     known = np.flatnonzero(is_known)[::-1]

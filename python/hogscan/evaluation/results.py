@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hogscan.boxes import Floats
-from hogscan.detector import Detections
+from hogscan.detections import Detections
 from hogscan.evaluation.matching import FALSE, IGNORED, TRUE, Outcomes, assign
 from hogscan.labels.scene import Scene
 

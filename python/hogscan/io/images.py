@@ -7,15 +7,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hogscan._core import Error
+from hogscan._core import Error, to_bytes
 from hogscan.io.files import PathLike
 from hogscan.io.levels import to_levels
 from hogscan.io.pixels import Pixels as Pixels
@@ -72,29 +71,10 @@ def as_pixels(image: ImageLike) -> Pixels:
 
 
 def as_bytes(image: ImageLike) -> NDArray[np.uint8]:
-    """8-bit grey (height x width) or RGB, on the scale that the core gives each pixel type."""
-    pixels = as_pixels(image)[:, :, :3]
-    if pixels.dtype == np.uint16:
-        white = 2 ** max(8, int(pixels.max(initial=0)).bit_length()) - 1
-        pixels = pixels * np.float32(1 / white)
-    elif pixels.dtype != np.uint8 and not -0.01 <= pixels.min() <= pixels.max() <= 1.01:
-        raise Error(
-            f"a float image must be in the range 0..1, but this one runs from {pixels.min()} to "
-            f"{pixels.max()}; scale it, or convert it to uint8"
-        )
-    if pixels.dtype != np.uint8:
-        pixels = (pixels.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    """8-bit grey (height x width) or RGB, as a scan sees it."""
+    pixels = as_pixels(image)
+    pixels = pixels[:, :, :3] if pixels.dtype == np.uint8 else to_bytes(pixels)
     return pixels[:, :, 0] if pixels.shape[2] == 1 else pixels
-
-
-@contextmanager
-def opened_image(path: PathLike) -> Iterator[Image.Image]:
-    """The file as Pillow sees it. Any failure to decode becomes an Error that names the file."""
-    from hogscan.io.picture_files import opened_file
-    from hogscan.io.pillow import open_picture
-
-    with opened_file(path) as file:
-        yield open_picture(file)
 
 
 def read_image(path: PathLike) -> Pixels:
@@ -126,16 +106,20 @@ def files_under(
     return sorted(found)
 
 
-def pictures_under(folder: PathLike) -> list[Path]:
-    """`files_under` for a folder that should hold only pictures: the other files are counted."""
+def pictures_in(source: PathLike | Iterable[ImageLike]) -> Iterable[ImageLike]:
+    """A folder's pictures, with the other files counted; or one file; or the pictures given."""
     import logging
 
+    if not isinstance(source, str | os.PathLike):
+        return source
+    if Path(source).is_file():
+        return [source]
     skipped: list[Path] = []
-    pictures = files_under(folder, skipped=skipped)
+    pictures = files_under(source, skipped=skipped)
     if skipped:
         logging.getLogger("hogscan").warning(
             "%s: skipped %d file(s) that are not pictures, such as %s",
-            os.fspath(folder),
+            os.fspath(source),
             len(skipped),
             min(skipped).name,
         )

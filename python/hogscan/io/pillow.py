@@ -100,10 +100,11 @@ def upright_samples(picture: Image.Image) -> Pixels:
         return np.asarray(picture).view(np.int16)  # FITS has no unsigned 16 bits.
     if (turn := _TURNS.get(orientation_of(picture))) is not None:
         picture = picture.transpose(turn)
-    if picture.mode in ("1", "LA"):
-        picture = picture.convert("L")
-    elif picture.mode in ("P", "PA"):
+    is_keyed = picture.mode in ("L", "RGB") and picture.has_transparency_data
+    if picture.mode in ("P", "PA", "LA") or is_keyed:
         picture = picture.convert("RGBA")
+    elif picture.mode == "1":
+        picture = picture.convert("L")
     elif picture.mode not in ("L", "RGB", "RGBA", "F", "I") and not picture.mode.startswith("I;16"):
         picture = picture.convert("RGB")
     return np.asarray(picture)

@@ -1,63 +1,16 @@
 """Checking from their headers that all labelled pictures are there, at the stated size."""
 
 import os
-import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-
-from PIL import ExifTags, Image, TiffImagePlugin
 
 from hogscan._core import Error
 from hogscan.boxes import Size
-from hogscan.io.files import PathLike
-from hogscan.io.images import as_pixels, opened_image
+from hogscan.io.images import as_pixels
+from hogscan.io.picture_files import read_header
+from hogscan.io.pixels import Header
 from hogscan.labels.entries import Entry, NotFound, Units
 
 MOST_LISTED = 20
-_QUARTER_TURNS = (5, 6, 7, 8)
-_PNG_SIGNATURE_BYTES = 8
-
-
-@dataclass(frozen=True)
-class Header:
-    """A picture's size as stored, and the EXIF orientation that sets it upright."""
-
-    stored: Size
-    orientation: int = 1
-
-    @property
-    def upright(self) -> Size:
-        return self.stored[::-1] if self.orientation in _QUARTER_TURNS else self.stored
-
-
-def _has_metadata_chunk(png: PathLike) -> bool:
-    with Path(png).open("rb") as file:
-        file.seek(_PNG_SIGNATURE_BYTES)
-        while len(header := file.read(8)) == 8:
-            length, kind = struct.unpack(">I4s", header)
-            if kind in (b"eXIf", b"zTXt", b"iTXt", b"tEXt", b"IEND"):
-                return bool(kind != b"IEND")
-            file.seek(length + 4, os.SEEK_CUR)
-    return False
-
-
-def _orientation(picture: Image.Image, path: PathLike) -> int:
-    # Pillow decodes a whole PNG in search of EXIF data, which may follow the pixels.
-    if picture.format == "PNG" and not _has_metadata_chunk(path):
-        return 1
-    orientation = picture.getexif().get(ExifTags.Base.Orientation, 1)
-    return int(orientation) if orientation in range(1, 9) else 1
-
-
-def read_header(path: PathLike) -> Header:
-    with opened_image(path) as picture:
-        width, height = picture.size
-        if isinstance(picture, TiffImagePlugin.TiffImageFile):
-            # Whether `size` is already turned depends on Pillow's version.
-            width = picture.tag_v2[TiffImagePlugin.IMAGEWIDTH]
-            height = picture.tag_v2[TiffImagePlugin.IMAGELENGTH]
-        return Header((width, height), _orientation(picture, path))
 
 
 def _states(entry: Entry, size: Size) -> bool:
@@ -71,7 +24,9 @@ def _boxes_fit(entry: Entry, size: Size) -> bool:
 
 def _may_state_stored_size(entry: Entry, header: Header) -> bool:
     """Otherwise the boxes, like the size, could be for the picture on its side."""
-    must_be_upright = _boxes_fit(entry, header.upright) and not _boxes_fit(entry, header.stored)
+    must_be_upright = _boxes_fit(entry, header.upright_size) and not _boxes_fit(
+        entry, header.stored_size
+    )
     return entry.size_may_be_stored or must_be_upright
 
 
@@ -81,16 +36,16 @@ def _checked_header(entry: Entry) -> Header:
         raise Error(image.reason)
     if not isinstance(image, str | os.PathLike):
         height, width = as_pixels(image).shape[:2]
-        return Header((width, height))
+        return Header((width, height), 1)
     header = read_header(image)
-    if _states(entry, header.upright) or (
-        _states(entry, header.stored) and _may_state_stored_size(entry, header)
+    if _states(entry, header.upright_size) or (
+        _states(entry, header.stored_size) and _may_state_stored_size(entry, header)
     ):
         return header
     advice = " (boxes must be for the upright picture, with its EXIF rotation applied)"
     raise Error(
-        "{} is {}x{}, but its label says {:g}x{:g}".format(image, *header.upright, *entry.size)
-        + advice * (entry.size == header.upright[::-1])
+        "{} is {}x{}, but its label says {:g}x{:g}".format(image, *header.upright_size, *entry.size)
+        + advice * (entry.size == header.upright_size[::-1])
     )
 
 

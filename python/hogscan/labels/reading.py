@@ -13,13 +13,14 @@ from hogscan._core import Error
 from hogscan.boxes import Box, Floats, Size, sides
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike
+from hogscan.io.pixels import Header
 from hogscan.labels.classes import chosen_class, of_class
 from hogscan.labels.documents import LabelFile
 from hogscan.labels.entries import Entry, Mark, NotFound, Units, class_name
 from hogscan.labels.folders import read_folder
 from hogscan.labels.formats import read_files
 from hogscan.labels.paths import normalised
-from hogscan.labels.picture_sizes import MOST_LISTED, Header, checked_headers
+from hogscan.labels.picture_sizes import MOST_LISTED, checked_headers
 from hogscan.labels.scene import Scene
 from hogscan.labels.shapes import oriented, scaled
 from hogscan.labels.splits import SPLIT_NAMES
@@ -65,11 +66,11 @@ def _without_twins(entry: Entry) -> Entry:
 
 def _upright_box(mark: Mark, entry: Entry, header: Header) -> Box:
     if mark.units is Units.FRACTIONS:
-        return scaled(mark.box, *header.upright)
+        return scaled(mark.box, *header.upright_size)
     # Whatever states the upright size of a turned picture has seen it upright.
-    was_seen_upright = entry.size == header.upright != header.stored
+    was_seen_upright = entry.size == header.upright_size != header.stored_size
     if mark.units is Units.STORED_PIXELS and not was_seen_upright:
-        return oriented(mark.box, header.stored, header.orientation)
+        return oriented(mark.box, header.stored_size, header.orientation)
     return mark.box
 
 
@@ -91,7 +92,7 @@ def _scene(entry: Entry, header: Header, faults: list[str]) -> Scene:
     boxes = np.array([_upright_box(mark, entry, header) for mark in marks], float).reshape(-1, 4)
     ignored = np.array([mark.ignored for mark in marks], bool)
     for index in np.flatnonzero(~ignored):
-        if fault := _fault(marks[index], boxes[index], header.upright):
+        if fault := _fault(marks[index], boxes[index], header.upright_size):
             ignored[index] = True
             edges = ",".join(f"{edge:g}" for edge in boxes[index])
             name = f" in {entry.image.name}" if isinstance(entry.image, Path) else ""

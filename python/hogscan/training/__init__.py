@@ -1,20 +1,18 @@
 """Training a detector."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hogscan._core import Error, default_threads
-from hogscan.boxes import Box, Size
-from hogscan.descriptors import Descriptor, whole_number
+from hogscan.checks import whole_number
 from hogscan.detector import Detector
 from hogscan.io.files import PathLike
-from hogscan.io.images import ImageLike, files_under
+from hogscan.io.images import ImageLike, pictures_in
 from hogscan.labels import LabelSet, Scene, read_labels, scenes_from
 from hogscan.parallel import thread_pool
 from hogscan.training.crops import train_from_crops
@@ -29,10 +27,7 @@ _AHEAD_ON_EXECUTOR = 128
 
 
 def _pictures(name: str, source: PathLike | Iterable[ImageLike]) -> list[ImageLike]:
-    if not isinstance(source, str | os.PathLike):
-        pictures = list(source)
-    else:
-        pictures = [source] if Path(source).is_file() else list(files_under(source))
+    pictures = list(pictures_in(source))
     if not pictures:
         where = f" in {os.fspath(source)}" if isinstance(source, str | os.PathLike) else ""
         raise Error(f"{name}: there are no pictures{where}")
@@ -62,25 +57,11 @@ def train(
     crops: PathLike | Iterable[ImageLike] | None = None,
     negatives: PathLike | Iterable[ImageLike] | None = None,
     label: str | None = None,
-    descriptor: Descriptor | None = None,
-    cell: int | None = None,
-    window: Size | None = None,
-    object_box: Box | None = None,
-    margin: int | None = None,
-    mirror: bool = True,
-    rotations: Sequence[float] = (),
-    c: float | None = None,
-    rounds: int = 2,
-    min_size: float | None = None,
-    scale_step: float | None = None,
-    stride: int | None = None,
-    padding: int | None = None,
-    overlap: float | None = None,
-    threshold: float | None = None,
     seed: int = 0,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
+    **options: Any,
 ) -> Detector:
     """Trains a detector from labelled pictures, or from cut-out examples.
 
@@ -99,6 +80,8 @@ def train(
         margin: template pixels of context around a labelled box.
         mirror: also learn mirror images. Turn it off for text or arrows.
         rotations: add a template turned anticlockwise by each of these degrees.
+        sizes: templates of this many sizes share each pyramid level, so that fewer levels do.
+        align: first move each object a little, to where a quick model sees it.
         c: the SVM's cost of errors.
         rounds: passes of hard-negative mining.
         min_size, scale_step, stride, padding, overlap, threshold: the defaults for `detect`.
@@ -107,10 +90,7 @@ def train(
         executor: work on the pictures there instead, such as on a Dask cluster.
         progress: show bars. By default, on a terminal only.
     """
-    options = TrainingOptions(
-        descriptor, cell, window, object_box, margin, mirror, tuple(rotations), c, rounds,
-        min_size, scale_step, stride, padding, overlap, threshold,
-    )  # fmt: skip
+    chosen = TrainingOptions(**options)
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise Error(f"seed must be a whole number from 0 up, not {seed}")
     if threads is not None and whole_number("threads", threads) < 1:
@@ -126,10 +106,10 @@ def train(
         if labels is not None:
             scenes, name = _labelled(labels, boxes, label)
             scenes += map(Scene, backgrounds)
-            return train_from_scenes(scenes, name, options, workers, random)
+            return train_from_scenes(scenes, name, chosen, workers, random)
         if crops is None or not backgrounds:
             raise Error(
                 "training needs labels, or crops and negatives (pictures without the object)"
             )
         examples = _pictures("crops", crops)
-        return train_from_crops(examples, backgrounds, label or "object", options, workers, random)
+        return train_from_crops(examples, backgrounds, label or "object", chosen, workers, random)

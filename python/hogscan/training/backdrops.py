@@ -1,29 +1,22 @@
 """Something to stand behind cut-outs with transparency, whose hidden pixels mean nothing."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from hogscan.boxes import Size
-from hogscan.io.images import ImageLike, as_bytes, opened_image
+from hogscan.io.images import ImageLike, as_bytes, as_pixels
 
 _MOST_PATCHES = 24
 
 
 def opacity_of(crop: ImageLike) -> Image.Image | None:
     """The upright crop's alpha channel, or None if it hides nothing."""
-    if isinstance(crop, str | os.PathLike):
-        with opened_image(crop) as picture:
-            return opacity_of(picture)
-    if isinstance(crop, Image.Image):
-        if not crop.has_transparency_data:
-            return None
-        crop = np.asarray(ImageOps.exif_transpose(crop).convert("RGBA"))
-    if crop.shape[2:] != (4,):
+    pixels = as_pixels(crop)
+    if pixels.shape[2] != 4:
         return None
-    alpha = crop[:, :, 3]
+    alpha = pixels[:, :, 3]
     # Some cameras fill an unused fourth channel with zeros.
     if alpha.min() == alpha.max():
         return None

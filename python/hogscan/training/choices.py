@@ -7,9 +7,10 @@ import numpy as np
 
 from hogscan._core import Error
 from hogscan.boxes import Floats, Size, areas, centred_box, shared_areas, sides
-from hogscan.descriptors import Descriptor, Felzenszwalb, pair
+from hogscan.checks import pair
+from hogscan.descriptors import Descriptor, Felzenszwalb
 from hogscan.labels.scene import Scene
-from hogscan.model import Settings
+from hogscan.options import Settings
 from hogscan.training.layout import Pose, mismatch, poses_of
 from hogscan.training.options import TrainingOptions
 
@@ -75,7 +76,7 @@ def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, 
     poses = [
         pose
         for window, inner in layouts
-        for pose in poses_of(descriptor, window, centred_box(window, inner), options.angles)
+        for pose in poses_of(descriptor, window, centred_box(window, inner), options)
     ]
     return descriptor, poses, margin
 
@@ -108,7 +109,6 @@ def choose_settings(
 ) -> Settings:
     return options.settings(
         min_size=_min_size(np.concatenate([sides(scene.boxes) for scene in scenes]), poses),
-        scale_step=2 ** (1 / 8),
         padding=2 * cell,
         overlap=_overlap(scenes),
         grey=grey,

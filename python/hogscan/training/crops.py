@@ -2,34 +2,28 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import cycle
 
 import numpy as np
 from PIL import Image
 
 from hogscan._core import Error
-from hogscan.boxes import Box, Size, centres
-from hogscan.descriptors import Descriptor, Felzenszwalb, pair
+from hogscan.boxes import Box, Floats, Size, centres, sides
+from hogscan.checks import pair
+from hogscan.descriptors import Descriptor, Felzenszwalb
 from hogscan.detector import Detector
-from hogscan.io.images import ImageLike, Pixels, as_bytes
+from hogscan.io.images import ImageLike, Pixels, as_bytes, as_pixels
 from hogscan.labels.scene import Scene
+from hogscan.training.aligning import aligned
 from hogscan.training.backdrops import cut_backdrops, opacity_of
 from hogscan.training.folds import folds_of, originals_of
 from hogscan.training.held_out import ENOUGH_BACKGROUNDS, ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
 from hogscan.training.layout import Pose, poses_of
 from hogscan.training.options import TrainingOptions
-from hogscan.training.positives import (
-    Cutter,
-    Placement,
-    copies_for,
-    reach_of,
-    variations,
-    window_features,
-)
+from hogscan.training.positives import Example, Placement, copies_for, cut_examples, variations
 from hogscan.training.report import finish
 from hogscan.training.survey import Survey, survey
-from hogscan.training.svm import Features
 from hogscan.training.trainer import Trainer, cache_capacity
 from hogscan.training.workers import Workers
 
@@ -89,6 +83,7 @@ def _versions(
     random: np.random.Generator,
 ) -> list[Pixels]:
     """The crop at this size: once, or if it is transparent, in front of `count` backdrops."""
+    crop = as_pixels(crop)
     picture, opacity = Image.fromarray(as_bytes(crop)), opacity_of(crop)
     if opacity is None:
         return [np.asarray(picture.resize(size, Image.Resampling.BICUBIC))]
@@ -101,37 +96,36 @@ def _versions(
     ]
 
 
-def _examples(
-    blank: Detector,
-    poses: list[Pose],
-    size: Size,
-    backdrops: list[Image.Image],
-    mirror: bool,
-    copies: int,
-    job: tuple[ImageLike, int],
-) -> list[tuple[int, Features]]:
-    crop, seed = job
-    random = np.random.default_rng(seed)
-    versions = _versions(crop, size, backdrops, copies * (1 + mirror), random)
-    upright = poses[0].template
-    left, top = (np.subtract(size, upright.window) // 2).tolist()
-    middle = Placement(centres(np.array(upright.object_box)) + np.array([left, top]), np.ones(2))
-    # As they are, with no invented border: the SVM would learn it.
-    examples = [(0, window_features(blank, versions[0], 0, (left, top)))]
-    if mirror:
-        examples.append((0, window_features(blank, versions[-1][:, ::-1], 0, (left, top))))
-    if copies > 1 or len(poses) > 1:
-        for index, pose in enumerate(poses):
+@dataclass(frozen=True)
+class _Cutter:
+    """Makes a crop's examples, in a worker."""
+
+    #: Has no padding, since the SVM would learn an invented border, and a level at scale 1.
+    blank: Detector
+    poses: list[Pose]
+    #: What crops are brought to, and where the object then lies.
+    size: Size
+    box: Floats
+    backdrops: list[Image.Image]
+    mirror: bool
+    copies: int
+    aligner: Detector | None
+
+    def __call__(self, job: tuple[ImageLike, int]) -> list[Example]:
+        crop, seed = job
+        random, cell = np.random.default_rng(seed), self.blank.descriptor.step[0]
+        versions = _versions(crop, self.size, self.backdrops, 2 * self.copies, random)
+        box = self.box if self.aligner is None else aligned(self.aligner, versions[0], self.box)
+        wanted = []
+        for pose in self.poses:
+            middle = Placement(centres(box), np.full(2, sides(box)[1] / pose.upright[1]))
+            wanted.append(list(variations(middle, self.copies, self.mirror, cell, random)))
+        examples = []
+        for share, pixels in enumerate(versions):
+            own = enumerate(placements[share :: len(versions)] for placements in wanted)
             # A turned window reaches far past the crop, and would learn the streaks of its edge.
-            cutters = [
-                Cutter(pixels, middle, reach_of(blank, pose), "symmetric" if index else "edge")
-                for pixels in versions
-            ]
-            varied = variations(middle, copies, mirror, blank.descriptor.step[0], random)
-            for at, cutter in zip(varied, cycle(cutters)):
-                if index or at.tilt:
-                    examples.append((index, cutter.features(blank, index, pose, at)))
-    return examples
+            examples += cut_examples(self.blank, self.poses, pixels, own, "symmetric")
+        return examples
 
 
 def _false_scores(detector: Detector, scene: Scene) -> list[float]:
@@ -186,14 +180,18 @@ def train_from_crops(
 ) -> Detector:
     if options.margin is not None:
         raise Error("margin is for labelled scenes; with crops, give window and object_box")
+    aligner = None
+    if options.align:
+        aligner = train_from_crops(
+            crops, negatives, label, options.for_alignment(), workers, random
+        )
     surveyed = survey([*crops, *negatives], workers)
     pictures, backgrounds = surveyed[: len(crops)], surveyed[len(crops) :]
     descriptor, size, window, box = _geometry(_usual_size(pictures), options)
-    poses = poses_of(descriptor, window, box, options.angles)
+    poses = poses_of(descriptor, window, box, options)
     cell = descriptor.step[0]
     settings = options.settings(
         min_size=_min_size(pictures, size, poses[0].template.size),
-        scale_step=2 ** (1 / 8),
         padding=round(max(box[0], box[1], max(window) / 10) / cell) * cell,
         overlap=0.5,
         grey=all(picture.grey for picture in pictures),
@@ -208,7 +206,11 @@ def train_from_crops(
     copies = copies_for(len(used), options.mirror, room)
     is_transparent = any(picture.is_transparent for picture in pictures)
     backdrops = cut_backdrops(negatives, size, random) if is_transparent else []
-    cut = partial(_examples, blank, poses, size, backdrops, options.mirror, copies)
+    own_levels = blank.replace(
+        padding=0, min_size=poses[0].template.size, scale_step=options.size_step
+    )
+    in_crop = np.add(box, np.tile(np.subtract(size, window) // 2, 2))
+    cut = _Cutter(own_levels, poses, size, in_crop, backdrops, options.mirror, copies, aligner)
     jobs = [(crops[index], int(random.integers(2**63))) for index in used]
     folds = folds_of(originals_of([pictures[index] for index in used]))
     for fold, examples in zip(folds, workers.map("Reading crops", cut, jobs), strict=True):

@@ -8,6 +8,7 @@ import numpy as np
 from hogscan.boxes import Box, Floats, Size, centred_box
 from hogscan.descriptors import Descriptor
 from hogscan.model import Template
+from hogscan.training.options import TrainingOptions
 
 
 @dataclass(frozen=True)
@@ -37,21 +38,35 @@ def _turned(size: tuple[float, float], angle: float) -> tuple[float, float]:
     return width, height
 
 
-def poses_of(descriptor: Descriptor, window: Size, box: Box, angles: list[float]) -> list[Pose]:
-    """The upright template, and one of about the same area for each other angle."""
+def _resized(window: Size, box: Box, zoom: float, step: Size) -> tuple[Size, Box]:
+    if zoom == 1:
+        return window, box
+    width, height = (max(round(a * zoom / b), 2) * b for a, b in zip(window, step, strict=True))
+    middle = np.tile(np.divide(window, 2), 2)
+    x0, y0, x1, y1 = ((box - middle) * zoom + np.tile((width / 2, height / 2), 2)).tolist()
+    return (width, height), (x0, y0, x1, y1)
+
+
+def _pose(descriptor: Descriptor, window: Size, box: Box, angle: float) -> Pose:
+    """A turned template has about the area of the upright one."""
     upright = (box[2] - box[0], box[3] - box[1])
-    poses = []
-    for angle in angles:
-        turned_window, turned_box = window, box
-        if angle:
-            cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-            width, height = (
-                max(round(math.hypot(along * cos, across * sin) / step), 2) * step
-                for along, across, step in zip(window, window[::-1], descriptor.step, strict=True)
-            )
-            turned_window = (width, height)
-            turned_box = centred_box(turned_window, _turned(upright, angle))
-        poses.append(
-            Pose(_blank(descriptor, turned_window, turned_box, upright[1]), upright, angle)
+    if angle:
+        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        width, height = (
+            max(round(math.hypot(along * cos, across * sin) / step), 2) * step
+            for along, across, step in zip(window, window[::-1], descriptor.step, strict=True)
         )
-    return poses
+        window = (width, height)
+        box = centred_box(window, _turned(upright, angle))
+    return Pose(_blank(descriptor, window, box, upright[1]), upright, angle)
+
+
+def poses_of(
+    descriptor: Descriptor, window: Size, box: Box, options: TrainingOptions
+) -> list[Pose]:
+    """One for each size and angle that the options ask for. The first is the one given."""
+    return [
+        _pose(descriptor, *_resized(window, box, zoom, descriptor.step), angle)
+        for zoom in options.zooms
+        for angle in options.angles
+    ]

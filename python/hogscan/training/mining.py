@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from hogscan import _core
 from hogscan.boxes import Floats, areas, iou, shared_areas
-from hogscan.detector import Detector, boxes_of
+from hogscan.detections import boxes_of
+from hogscan.detector import Detector
 from hogscan.io.images import as_pixels
 from hogscan.labels.scene import Scene
 from hogscan.training.svm import Features
@@ -36,22 +37,19 @@ def random_negatives(detector: Detector, count: int, job: tuple[Scene, int]) -> 
     scene, seed = job
     random = np.random.default_rng(seed)
     pixels = as_pixels(scene.image)
-    size = np.array(pixels.shape[1::-1])
+    # Padding would give a picture that is hardly larger than a window mostly invented pixels.
+    grids = detector.core.layout((pixels.shape[1], pixels.shape[0]), _core.Options(padding=0))
+    stride = detector.settings.stride or 1
     chosen = [np.empty(0, _core.WINDOW)]
-    for index, template in enumerate(detector.templates):
-        largest = (size / template.window).min()
-        if largest < 0.25:
-            continue
-        smallest = min((detector.settings.min_size or 0) / template.size, largest)
-        # Small scales hold most of a scan's windows.
-        scales = smallest * (largest / smallest) ** (random.random(count) ** 2)
-        room = (size / scales[:, None] + 0.5).astype(int) - template.window
-        corners = random.integers(0, room + 1)
-        windows = np.zeros(count, _core.WINDOW)
-        windows["scale"], windows["template_index"] = scales, index
-        windows["x"], windows["y"] = corners.T
-        boxes = (np.tile(corners, 2) + template.object_box) * scales[:, None]
-        chosen.append(np.unique(windows[_is_background(boxes, scene)]))
+    for index in np.unique(grids["first"]["template_index"]):
+        own = grids[grids["first"]["template_index"] == index]
+        # The first levels hold most of a scan's windows.
+        picked = own[(len(own) * random.random(count) ** 2).astype(int)]
+        windows = picked["first"].copy()
+        windows["x"] += random.integers((picked["count"]["width"] - 1) * stride + 1)
+        windows["y"] += random.integers((picked["count"]["height"] - 1) * stride + 1)
+        is_clear = _is_background(boxes_of(detector.core.boxes_of(windows)), scene)
+        chosen.append(np.unique(windows[is_clear]))
     windows = np.concatenate(chosen).astype(_core.WINDOW)
     return windows, detector.core.features(pixels, windows, _core.Options(threads=1))
 

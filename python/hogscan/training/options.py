@@ -2,38 +2,47 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
-from hogscan.descriptors import Descriptor, number, pair, whole_number
-from hogscan.model import Settings
+from hogscan.checks import number, pair, whole_number
+from hogscan.descriptors import Descriptor
+from hogscan.options import Settings
 
 _LONGEST_WINDOW = 2048
 _MOST_ANGLES = 72
+_MOST_SIZES = 8
+_COARSE_STEP = 1.15
+_SIZES_PER_OCTAVE = 8
 
 
 @dataclass(frozen=True)
 class TrainingOptions:
     """`hogscan.train` explains these. None is chosen from the data."""
 
-    descriptor: Descriptor | None
-    cell: int | None
-    window: Size | None
-    object_box: Box | None
-    margin: int | None
-    mirror: bool
-    rotations: Sequence[float]
-    c: float | None
-    rounds: int
-    min_size: float | None
-    scale_step: float | None
-    stride: int | None
-    padding: int | None
-    overlap: float | None
-    threshold: float | None
+    descriptor: Descriptor | None = None
+    cell: int | None = None
+    window: Size | None = None
+    object_box: Box | None = None
+    margin: int | None = None
+    mirror: bool = True
+    rotations: Sequence[float] = ()
+    sizes: int = 1
+    align: bool = False
+    c: float | None = None
+    rounds: int = 2
+    min_size: float | None = None
+    scale_step: float | None = None
+    stride: int | None = None
+    padding: int | None = None
+    overlap: float | None = None
+    threshold: float | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "rotations", tuple(self.rotations))
+        if self.sizes not in range(1, _MOST_SIZES + 1):
+            raise Error(f"sizes must be a whole number from 1 to {_MOST_SIZES}, not {self.sizes}")
         if self.c is not None and not 0 < number("c", self.c) <= 1e6:
             raise Error(f"c must be above 0 and at most 1e6, not {self.c}")
         if self.rounds not in range(101):
@@ -56,8 +65,32 @@ class TrainingOptions:
         """Upright first, then each other rotation once."""
         return list(dict.fromkeys([0.0, *(180.0 - (180 - a) % 360 for a in self.rotations)]))
 
+    @property
+    def level_step(self) -> float:
+        if self.scale_step is None:
+            return float(2 ** (self.sizes / _SIZES_PER_OCTAVE))
+        if not 1 < number("scale_step", self.scale_step) <= 1e6:
+            raise Error(f"scale_step must be finite and above 1, not {self.scale_step}")
+        return self.scale_step
+
+    @property
+    def size_step(self) -> float:
+        """The ratio between the object sizes that templates and levels together search."""
+        return float(self.level_step ** (1 / self.sizes))
+
+    @property
+    def zooms(self) -> list[float]:
+        """The templates' sizes over the given one, which comes first."""
+        steps = range(-((self.sizes - 1) // 2), self.sizes // 2 + 1)
+        return [self.size_step**step for step in sorted(steps, key=abs)]
+
+    def for_alignment(self) -> "TrainingOptions":
+        """Of a quick model with one upright template."""
+        return replace(self, rotations=(), sizes=1, align=False, rounds=1, scale_step=_COARSE_STEP)
+
     def settings(self, **chosen: float | bool) -> Settings:
         """The trainer's choices, under the caller's."""
         given = {field.name: getattr(self, field.name, None) for field in fields(Settings)}
-        values = {"averaging": True, **chosen} | {k: v for k, v in given.items() if v is not None}
+        usual = {"averaging": True, "integer_gradients": True, "scale_step": self.level_step}
+        values = usual | chosen | {k: v for k, v in given.items() if v is not None}
         return Settings(**values)  # type: ignore[arg-type]

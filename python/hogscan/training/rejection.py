@@ -42,7 +42,7 @@ def calibrate_stages(features: Features, weights: Features, bias: float) -> tupl
     near = scores > -1.3
     if near.sum() < _FEWEST_EXAMPLES or scores[near].std() < 0.05:
         return ()
-    design = np.column_stack([np.ones(near.sum()), scores[near]])
+    design = np.column_stack([np.ones(near.sum()), running[near, -1]])
     fit = np.linalg.lstsq(design, running[near], rcond=None)[0]
     spread = (running[near] - design @ fit).std(axis=0)
     intercepts = fit[0] - _DEVIATIONS * spread - _ROUNDING

@@ -2,31 +2,37 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Floats, areas, centres, sides
+from hogscan.checks import number
+from hogscan.detections import Detections, boxes_of
 from hogscan.detector import Detector
 from hogscan.evaluation.matching import FALSE, TRUE, match
-from hogscan.io.images import as_bytes
+from hogscan.io.images import as_bytes, as_pixels
 from hogscan.labels.scene import Scene
+from hogscan.training.aligning import aligned
 from hogscan.training.choices import ASPECT_TOLERANCE, choose_layout, choose_settings
 from hogscan.training.folds import folds_of, originals_of
 from hogscan.training.held_out import ENOUGH_BACKGROUNDS, ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
 from hogscan.training.layout import Pose, mismatch
 from hogscan.training.options import TrainingOptions
-from hogscan.training.positives import Cutter, Placement, copies_for, reach_of, variations
+from hogscan.training.positives import Example, Placement, copies_for, cut_examples, variations
 from hogscan.training.report import finish
 from hogscan.training.survey import Survey, survey
-from hogscan.training.svm import Features
 from hogscan.training.trainer import Trainer, cache_capacity
 from hogscan.training.workers import Workers
 
 # A template with fewer objects of its own shape also learns from the others, stretched.
 _ENOUGH_OF_ONE_SHAPE = 60
 _MOST_STRETCH = 2.2
+# Of min_size. The first level still finds objects this much smaller.
+_SMALLEST_FOUND = 0.85
 _STRONGER_PRIORS = (0.2, 0.3)
 # A picture with less than this many times its object's area has no place for a false box.
 _LEAST_ROOM = 2.5
@@ -46,19 +52,31 @@ def _examples(
     mirror: bool,
     copies: list[int],
     job: tuple[Scene, Floats, int],
-) -> list[tuple[int, Features]]:
+) -> list[Example]:
     """A job says which templates take each box."""
     scene, takers, seed = job
-    random = np.random.default_rng(seed)
+    if not takers.any():
+        return []
+    random, cell = np.random.default_rng(seed), blank.descriptor.step[0]
+    wanted = []
+    for box, index in np.argwhere(takers).tolist():
+        placement = _placement(scene.boxes[box], poses[index])
+        wanted.append((index, variations(placement, copies[index], mirror, cell, random)))
+    return cut_examples(blank, poses, as_bytes(scene.image), wanted)
+
+
+def _with_aligned_boxes(detector: Detector, scene: Scene) -> Scene:
+    if not len(scene.boxes):
+        return scene
     pixels = as_bytes(scene.image)
-    examples = []
-    for box_index, index in np.argwhere(takers).tolist():
-        pose = poses[index]
-        placement = _placement(scene.boxes[box_index], pose)
-        cutter = Cutter(pixels, placement, reach_of(blank, pose))
-        for at in variations(placement, copies[index], mirror, blank.descriptor.step[0], random):
-            examples.append((index, cutter.features(blank, index, pose, at)))
-    return examples
+    return replace(scene, boxes=np.array([aligned(detector, pixels, box) for box in scene.boxes]))
+
+
+def _from_size(least: float, scene: Scene) -> Scene:
+    """Objects that the model is not to find count neither way."""
+    is_small = sides(scene.boxes)[:, 1] < least
+    ignored = np.concatenate([scene.ignored, scene.boxes[is_small]])
+    return replace(scene, boxes=scene.boxes[~is_small], ignored=ignored)
 
 
 def _takers(sizes: Floats, poses: list[Pose], room: int, random: np.random.Generator) -> Floats:
@@ -73,10 +91,11 @@ def _takers(sizes: Floats, poses: list[Pose], room: int, random: np.random.Gener
 
 def _outcomes(detector: Detector, scene: Scene) -> Floats:
     """For each detection: its outcome, its score, and how many times the size prior is in that."""
-    found = detector.detect(scene.image, threshold=LOWEST_THRESHOLD, threads=1)
-    own = np.array([sides(np.array(t.object_box))[1] for t in detector.templates])
-    scales = sides(found.boxes)[:, 1] / own[found.templates]
-    return np.column_stack([match(found, scene), found.scores, np.log2(scales.clip(0.25, 4))])
+    options = _core.Options(threshold=LOWEST_THRESHOLD, threads=1)
+    found = detector.core.detect(as_pixels(scene.image), options)
+    outcomes = match(Detections(boxes_of(found), found["score"]), scene)
+    doublings = detector.core.priors_of(found["window"].copy()) / detector.settings.size_prior
+    return np.column_stack([outcomes, found["score"], doublings])
 
 
 def _held_out(trainer: Trainer) -> tuple[HeldOut, float]:
@@ -87,6 +106,7 @@ def _held_out(trainer: Trainer) -> tuple[HeldOut, float]:
     objects = images = 0
     for fold in sorted(folds) if len(folds) > 1 else []:
         scenes = [scene for scene, own in pairs if own == fold]
+        scenes = scenes[:: max(len(scenes) // (2 * ENOUGH_HELD_OUT), 1)]
         test = partial(_outcomes, trainer.without_fold(fold))
         rows += trainer.workers.map(f"Testing part {fold + 1}", test, scenes)
         objects += sum(len(scene.boxes) for scene in scenes)
@@ -124,10 +144,21 @@ def train_from_scenes(
 ) -> Detector:
     if options.object_box is not None:
         raise Error("object_box is for crops; with labelled scenes, give window and margin")
+    if options.min_size is not None:
+        scenes = [
+            _from_size(_SMALLEST_FOUND * number("min_size", options.min_size), s) for s in scenes
+        ]
+    if options.align:
+        first = train_from_scenes(scenes, label, options.for_alignment(), workers, random)
+        move = partial(_with_aligned_boxes, first.replace(templates=first.templates[:1]))
+        scenes = list(workers.map("Aligning", move, scenes))
     labelled = [scene for scene in scenes if len(scene.boxes)]
     empty = [scene for scene in scenes if not len(scene.boxes)]
     if not labelled:
-        raise Error("the labels hold no usable box to learn from")
+        raise Error(
+            "the labels hold no usable box to learn from"
+            + " at min_size or above" * (options.min_size is not None)
+        )
     pictures = survey([scene.image for scene in labelled + empty], workers)
     grey = all(picture.grey for picture in pictures[: len(labelled)])
     sizes = np.concatenate([sides(scene.boxes) for scene in labelled])
@@ -143,7 +174,9 @@ def train_from_scenes(
     copies = [copies_for(count, options.mirror, room) for count in takers.sum(axis=0)]
     per_scene = np.split(takers, np.cumsum([len(scene.boxes) for scene in labelled])[:-1])
     jobs = [(*job, int(random.integers(2**63))) for job in zip(labelled, per_scene, strict=True)]
-    cut = partial(_examples, blank, poses, options.mirror, copies)
+    cut = partial(
+        _examples, blank.replace(scale_step=options.size_step), poses, options.mirror, copies
+    )
     for index, examples in enumerate(workers.map("Cutting objects", cut, jobs)):
         trainer.add_positives(examples, trainer.folds[index])
     # People stop labelling where objects get tiny, so what is found there is no safe negative.

@@ -9,7 +9,7 @@ from PIL import Image
 
 from hogscan._core import Error
 from hogscan.boxes import Size
-from hogscan.io.images import ImageLike, as_bytes
+from hogscan.io.images import ImageLike, as_bytes, as_pixels
 from hogscan.training.backdrops import opacity_of
 from hogscan.training.workers import Workers
 
@@ -33,6 +33,7 @@ class Survey:
 
 def _look_at(image: ImageLike) -> Survey | str:
     try:
+        image = as_pixels(image)
         pixels = as_bytes(image)
     except (Error, OSError) as error:
         return str(error)

@@ -11,8 +11,7 @@ from hogscan.detector import Detector
 from hogscan.labels.scene import Scene
 from hogscan.training.cache import ExampleCache
 from hogscan.training.mining import Mined, hard_negatives, random_negatives
-from hogscan.training.positives import window_features
-from hogscan.training.svm import Features
+from hogscan.training.positives import Example
 from hogscan.training.workers import Workers
 
 # For all templates together. The solver briefly needs as much again for one of them.
@@ -21,6 +20,8 @@ _FEWEST_EXAMPLES = 1000
 # The fewest examples of this many take 1.2 GB.
 _MOST_WEIGHTS = 300_000
 _BLANK_NEGATIVES = 16
+# Pictures in one round of mining. More than this fill the cache with no gain.
+_MOST_MINED = 1250
 _IN_NO_FOLD = -1
 
 
@@ -62,8 +63,7 @@ class Trainer:
     def detector(self) -> Detector:
         return self.blank.replace(templates=[cache.template for cache in self.caches])
 
-    def add_positives(self, examples: Iterable[tuple[int, Features]], fold: int) -> None:
-        """Each example comes with its template's index."""
+    def add_positives(self, examples: Iterable[Example], fold: int) -> None:
         for index, features in examples:
             self.caches[index].add(features, 1, fold)
 
@@ -79,8 +79,8 @@ class Trainer:
         self.c = c or default_c(self.positives, values)
         budget = min(max(3 * self.positives, 600), 12000, cache_capacity(self.blank) // 2)
         mining = {"min_size": mine_from or self.blank.settings.min_size, "size_prior": 0}
-        order = random.permutation(len(self.scenes))
-        sampled = order[:budget]
+        everything = random.permutation(len(self.scenes))
+        sampled = everything[: min(budget, _MOST_MINED // 4)]
         jobs = [(self.scenes[index], int(random.integers(2**63))) for index in sampled]
         sample = partial(
             random_negatives, self.detector.replace(**mining), math.ceil(budget / len(jobs))
@@ -90,6 +90,7 @@ class Trainer:
 
         per_scene = min(max(budget // len(self.scenes), 20), 100)
         for number in range(rounds):
+            order = np.roll(everything, -number * _MOST_MINED)[:_MOST_MINED]
             # The first models are poor and improve quickly, so they are replaced more often.
             cuts = [[1 / 8, 1 / 4, 1 / 2], [1 / 2], []][min(number, 2)] if len(order) >= 32 else []
             with self.workers.bar(f"Mining {number + 1}/{rounds}", len(order)) as bar:
@@ -100,10 +101,10 @@ class Trainer:
 
     def _add_blank_negatives(self) -> None:
         """Pictures of clutter alone do not teach that an empty page holds no object."""
-        for index, cache in enumerate(self.caches):
+        for cache in self.caches:
             for grey in np.linspace(0, 255, _BLANK_NEGATIVES):
                 page = np.full(cache.template.window[::-1], grey, np.uint8)
-                cache.add(window_features(self.blank, page, index, (0, 0)), -1, _IN_NO_FOLD)
+                cache.add(self.blank.descriptor.compute(page).ravel(), -1, _IN_NO_FOLD)
 
     def _learn(self, indices: Iterable[int], mined: Iterable[Mined]) -> None:
         for scene, (windows, features) in zip(indices, mined, strict=True):

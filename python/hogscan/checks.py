@@ -1,0 +1,46 @@
+"""Checking arguments, so that a bad one is refused by its name. The core checks their ranges."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from hogscan._core import Error
+from hogscan.boxes import Box, Size
+
+
+def whole_number(name: str, value: Any) -> int:
+    """Refuses what the core's 32-bit integers cannot take, by name."""
+    is_number = isinstance(value, int | float | np.integer | np.floating)
+    if is_number and abs(value) < 2**31 and value == int(value):
+        return int(value)
+    raise Error(f"{name} must be a whole number below 2**31, not {value!r}")
+
+
+def number(name: str, value: Any) -> float:
+    """Refuses by name what the core cannot take as a real number."""
+    if not isinstance(value, str | bytes):
+        with suppress(TypeError, ValueError, OverflowError):
+            return float(value)
+    raise Error(f"{name} must be a number, not {value!r}")
+
+
+def pair(name: str, value: int | Size) -> Size:
+    """Width and height, from one number or from both."""
+    sides = list(value) if isinstance(value, Iterable) else [value, value]
+    if len(sides) != 2:
+        raise Error(f"{name} must be one number, or width and height, not {value!r}")
+    return whole_number(name, sides[0]), whole_number(name, sides[1])
+
+
+def corners(name: str, value: Any) -> Box:
+    edges = list(value) if isinstance(value, Iterable) else []
+    if len(edges) != 4:
+        raise Error(f"{name} must be x0, y0, x1, y1, not {value!r}")
+    x0, y0, x1, y1 = (number(f"each edge of {name}", edge) for edge in edges)
+    return x0, y0, x1, y1
+
+
+def flag(name: str, value: Any) -> bool:
+    return bool(value)

@@ -1,0 +1,86 @@
+"""What a scan can be told: a model's `Settings`, and the `ScanOptions` of one call.
+
+Each field names its check, and reaches the core's struct and the command line under its own name.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from hogscan import _core
+from hogscan.boxes import Box
+from hogscan.checks import corners, flag, number, whole_number
+
+Check = Callable[[str, Any], Any]
+
+
+def _option(check: Check, default: Any = None, meaning: str = "", *, command: bool = True) -> Any:
+    return field(default=default, metadata={"check": check, "meaning": meaning, "command": command})
+
+
+def _checked(options: "ScanOptions | Settings") -> dict[str, Any]:
+    """The fields that are set."""
+    declared = options.__dataclass_fields__
+    return {
+        name: declared[name].metadata["check"](name, value)
+        for name, value in vars(options).items()
+        if value is not None
+    }
+
+
+@dataclass
+class ScanOptions:
+    """The options of `Detector.detect`. Those left unset come from the model."""
+
+    threshold: float | None = _option(number, None, "The lowest score to report.")
+    min_size: float | None = _option(number, None, "The smallest object's height in pixels.")
+    max_size: float | None = _option(number, None, "The largest object's height in pixels.")
+    region: Box | None = _option(corners, None, "Search only this part of each picture.")  # noqa: RUF009
+    scale_step: float | None = _option(number, None, "The ratio between pyramid levels.")
+    stride: int | None = _option(whole_number, None, "Level pixels between windows.")
+    padding: int | None = _option(
+        whole_number, None, "Level pixels by which windows may pass the border."
+    )
+    overlap: float | None = _option(
+        number, None, "Drop a box that shares more than this part with a stronger one."
+    )
+    threads: int | None = _option(whole_number, None, "By default, all that this process may use.")
+    bgr: bool = _option(flag, False, "An array's channels are in OpenCV's order.", command=False)
+    exact: bool = _option(flag, False, "Take no approximate shortcuts.")
+
+    def to_core(self) -> _core.Options:
+        return _core.Options(**_checked(self))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A model's defaults. `ScanOptions` explains those that a call can change.
+
+    `min_size` defaults to the templates' own size and `stride` to the descriptor's step.
+    `averaging` moves each kept box to the score-weighted mean of the similar boxes that it
+    suppressed. `grey` scans the luma of colour images. `size_prior` is added to a score for each
+    doubling of the object's size over the template's, up to two either way. `integer_gradients`
+    and `early_rejection` are the shortcuts that `exact=True` turns off.
+    """
+
+    threshold: float = _option(number, 0.0)
+    min_size: float | None = _option(number)
+    max_size: float | None = _option(number)
+    scale_step: float = _option(number, 1.05)
+    stride: int | None = _option(whole_number)
+    padding: int = _option(whole_number, 0)
+    overlap: float = _option(number, 0.5)
+    averaging: bool = _option(flag, False)
+    grey: bool = _option(flag, False)
+    size_prior: float = _option(number, 0.0)
+    integer_gradients: bool = _option(flag, False)
+    early_rejection: bool = _option(flag, True)
+
+    def to_core(self, own_size: float, own_stride: int) -> _core.Settings:
+        return _core.Settings(**{"min_size": own_size, "stride": own_stride} | _checked(self))
+
+    @staticmethod
+    def from_core(core: _core.Settings) -> "Settings":
+        values = {own.name: getattr(core, own.name) for own in fields(Settings)}
+        values["max_size"] = core.max_size or None
+        return Settings(**values)
