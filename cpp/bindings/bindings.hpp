@@ -63,6 +63,22 @@ py::class_<Struct> bind_struct(py::module_& module, const char* name) {
   }));
 }
 
+using Floats = py::array_t<float, py::array::c_style | py::array::forcecast>;
+
+/// A field that Python sees as a flat array, and may set from one of any shape.
+template <class Struct>
+void bind_floats(py::class_<Struct>& bound, const char* name, std::vector<float> Struct::* field) {
+  bound.def_property(
+      name,
+      [field](const Struct& self) {
+        return Floats(static_cast<py::ssize_t>((self.*field).size()), (self.*field).data());
+      },
+      [field](Struct& self, const Floats& values) {
+        (self.*field).assign(values.data(), values.data() + values.size());
+      });
+}
+
+void bind_learning(py::module_& module);
 void bind_unlocking(py::module_& module);
 void bind_options(py::module_& module);
 void bind_descriptors(py::module_& module);

@@ -15,4 +15,5 @@ PYBIND11_MODULE(_core, module) {
   hogscan::bindings::bind_descriptors(module);
   hogscan::bindings::bind_model(module);
   hogscan::bindings::bind_detector(module);
+  hogscan::bindings::bind_learning(module);
 }

@@ -20,7 +20,7 @@ inline void fill_template(Template& t, const Descriptor& descriptor, bool with_s
 
 inline Model random_model(const Descriptor& descriptor, const std::vector<Size>& windows,
                           bool with_stages) {
-  Model model{descriptor, {}, {}, "thing", "{}", {}};
+  Model model{descriptor, {}, {}, {"thing"}, "{}", {}, {}, {}};
   for (const Size window : windows) {
     const auto height = static_cast<float>(window.height);
     Template t{window, {0, 0, static_cast<float>(window.width), height}, height, {}, 0, {}};

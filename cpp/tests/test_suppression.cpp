@@ -20,14 +20,11 @@ std::vector<Detection> plain_suppress(const std::vector<Candidate>& candidates, 
   return kept;
 }
 
-std::vector<Detection> suppress(const std::vector<Candidate>& candidates, double overlap,
-                                bool averaging) {
-  Settings settings;
-  settings.overlap = overlap;
-  settings.averaging = averaging;
+std::vector<Detection> suppress(std::vector<Candidate> candidates, double overlap, bool averaging) {
   const Options options;
   Team team(1, options.should_stop);
-  return Suppressor().suppress(candidates, settings, team);
+  Suppressor().suppress(candidates, {overlap, 1, averaging ? kWeightPerScore : 0}, team);
+  return candidates;
 }
 
 }  // namespace

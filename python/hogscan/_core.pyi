@@ -3,10 +3,16 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+_Floats = NDArray[np.floating[Any]]
+_Offsets = NDArray[np.int32]
 _Size = tuple[int, int]
 _Box = tuple[float, float, float, float]
 
 MAX_PIXELS: float
+CHANNEL_GROUP: int
+ACTIVATION_ONE: int
+PATCH_ZERO: int
+PATCH_DEVIATION: int
 WINDOW: np.dtype[np.void]
 
 class Error(ValueError): ...
@@ -67,11 +73,38 @@ class Template(_Struct):
 class Settings(_Struct):
     def __getattr__(self, name: str) -> Any: ...
 
+class Layer(_Struct):
+    kernel: _Size
+    stride: int
+    weights: NDArray[np.float32]
+    biases: NDArray[np.float32]
+
+class PatchShape(_Struct):
+    size: _Size
+    context: float
+
+class Network(_Struct):
+    patch: PatchShape
+    layers: list[Layer]
+
+class Look(_Struct): ...
+
+class Verifier(_Struct):
+    networks: list[Network]
+    looks: list[Look]
+    merge_iou: float
+
+class Calibration(_Struct):
+    slope: float
+    intercept: float
+
 class Model(_Struct):
+    verifier: Verifier | None
+    calibration: Calibration | None
     descriptor: DalalTriggs | Felzenszwalb
     templates: list[Template]
     settings: Settings
-    label: str
+    labels: list[str]
     report: str
     def serialise(self) -> bytes: ...
 
@@ -106,3 +139,17 @@ class Detector:
     def boxes_of(self, windows: NDArray[np.void], /) -> NDArray[np.void]: ...
     def priors_of(self, windows: NDArray[np.void], /) -> NDArray[np.float32]: ...
     def window_on(self, box: _Box, template_index: int, /) -> NDArray[np.void]: ...
+    def proposals(
+        self, image: NDArray[Any], merge_iou: float, options: Options, /
+    ) -> NDArray[np.void]: ...
+
+def cut_patches(
+    image: NDArray[Any], shape: PatchShape, places: _Floats, /
+) -> NDArray[np.uint8]: ...
+def add_product(
+    left: _Floats, rows: _Offsets, terms: _Offsets, right: _Floats, out: _Floats, out_rows: _Offsets
+) -> None: ...
+def normalise(values: _Floats, parameters: _Floats, moments: _Floats) -> NDArray[np.float32]: ...
+def normalise_backward(
+    values: _Floats, parameters: _Floats, moments: _Floats, gradient: _Floats
+) -> NDArray[np.float32]: ...

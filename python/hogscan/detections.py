@@ -21,13 +21,15 @@ class Detections:
     """`boxes` are (N, 4) pixel edges x0, y0, x1, y1, and `scores` (N,) fall.
 
     `templates` says which template found each. `features` has a row for each if they were asked
-    for, filled up with zeros where templates differ in size. Iterating gives (box, score).
+    for, filled up with zeros where templates differ in size. `probabilities` say how likely each is
+    to be right, if the model is calibrated. Iterating gives (box, score).
     """
 
     boxes: NDArray[np.float32]
     scores: NDArray[np.float32]
     templates: NDArray[np.int32] | None = field(default=None, repr=False)
     features: NDArray[np.float32] | None = field(default=None, repr=False)
+    probabilities: NDArray[np.float32] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.scores)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hogscan import _core
 from hogscan._core import Error
@@ -21,6 +21,7 @@ from hogscan.io.images import ImageLike, as_pixels
 from hogscan.linear import linear_template
 from hogscan.model import Template
 from hogscan.options import ScanOptions, Settings
+from hogscan.verifier import Verifier
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -31,7 +32,7 @@ _BUILT_IN = Path(__file__).with_name("models")
 def _with_sound_text(core: _core.Detector, source: str) -> _core.Detector:
     """The core carries the label and the report as bytes, without reading them."""
     try:
-        _, report = core.model.label, json.loads(core.model.report or "{}")
+        _, report = core.model.labels, json.loads(core.model.report or "{}")
     except UnicodeDecodeError:
         raise Error(f"{source}: the label or the report is not UTF-8") from None
     except (ValueError, RecursionError):
@@ -47,7 +48,7 @@ class Detector:
     A detector never changes: threads may share it, it pickles, and it works after `fork`.
     """
 
-    __slots__ = ("_core", "_settings")
+    __slots__ = ("_calibration", "_core", "_settings")
 
     def __init__(
         self,
@@ -56,6 +57,8 @@ class Detector:
         settings: Settings | None = None,
         label: str = "object",
         report: Mapping[str, Any] | None = None,
+        verifier: Verifier | None = None,
+        calibration: tuple[float, float] | None = None,
     ) -> None:
         if not isinstance(label, str):
             raise Error(f"label must be text, not {label!r}")
@@ -64,7 +67,10 @@ class Detector:
             descriptor=descriptor.to_core(),
             templates=[template.to_core() for template in templates],
             settings=(settings or Settings()).to_core(own_size, min(descriptor.step)),
-            label=label,
+            labels=[label],
+            verifier=verifier and verifier.to_core(),
+            calibration=calibration
+            and _core.Calibration(slope=calibration[0], intercept=calibration[1]),
             report=json.dumps(dict(report or {})),
         )
         self._adopt(_core.Detector(model))
@@ -72,6 +78,10 @@ class Detector:
     def _adopt(self, core: _core.Detector) -> "Detector":
         self._core = core
         self._settings = Settings.from_core(core.model.settings)
+        calibration = core.model.calibration
+        self._calibration = (
+            None if calibration is None else (calibration.slope, calibration.intercept)
+        )
         return self
 
     @staticmethod
@@ -129,7 +139,18 @@ class Detector:
     @property
     def label(self) -> str:
         """The name of what it finds."""
-        return self._core.model.label
+        return self._core.model.labels[0]
+
+    @property
+    def verifier(self) -> Verifier | None:
+        """The second stage; None for a linear model."""
+        core = self._core.model.verifier
+        return None if core is None else Verifier.from_core(core)
+
+    @property
+    def calibration(self) -> tuple[float, float] | None:
+        """The slope and intercept that turn a score into the log-odds of being right."""
+        return self._calibration
 
     @property
     def report(self) -> dict[str, Any]:
@@ -142,10 +163,18 @@ class Detector:
         return self._core
 
     def replace(self, **changes: Any) -> "Detector":
-        """A copy with other `templates`, `label` or `report`, or any field of the settings."""
+        """A copy with other parts, as the constructor names them, or any field of the settings.
+
+        Where the part that gives the scores changes, the calibration is dropped.
+        """
+        verifier = changes.get("verifier", self.verifier)
+        if "verifier" in changes or (
+            verifier is None and changes.keys() & {"templates", "size_prior"}
+        ):
+            changes.setdefault("calibration", None)
         parts = {
-            name: changes.pop(name, getattr(self, name))
-            for name in ("templates", "label", "report")
+            name: changes.pop(name) if name in changes else getattr(self, name)
+            for name in ("templates", "label", "report", "verifier", "calibration")
         }
         return Detector(self.descriptor, settings=replace(self.settings, **changes), **parts)
 
@@ -165,7 +194,14 @@ class Detector:
             found["score"].copy(),
             windows["template_index"].copy(),
             self._core.features(pixels, windows.copy(), asked) if features else None,
+            self._probabilities(found["score"]),
         )
+
+    def _probabilities(self, scores: NDArray[np.float32]) -> NDArray[np.float32] | None:
+        if self._calibration is None:
+            return None
+        slope, intercept = self._calibration
+        return np.asarray(0.5 + 0.5 * np.tanh((slope * scores + intercept) / 2), np.float32)
 
     def detect_many(
         self, paths: Iterable[ImageLike], executor: "Executor | None" = None, **options: Any
@@ -195,6 +231,8 @@ class Detector:
         """
         from hogscan.cv.conversion import to_opencv
 
+        if self.verifier is not None:
+            raise Error("OpenCV cannot run a verifier; train with verifier=False")
         to_opencv(self.descriptor, self.templates, self._settings.threshold, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -202,7 +240,8 @@ class Detector:
 
     def __repr__(self) -> str:
         windows = ", ".join("{}x{}".format(*template.window) for template in self.templates)
-        return f"<Detector {self.label!r}: {self.descriptor}, windows {windows}>"
+        verified = "" if self.verifier is None else ", with a verifier"
+        return f"<Detector {self.label!r}: {self.descriptor}, windows {windows}{verified}>"
 
 
 def load(model: PathLike) -> Detector:

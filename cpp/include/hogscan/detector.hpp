@@ -28,12 +28,17 @@ class Detector {
 
   // The rest is for trainers, benchmarks and callers with a pyramid of their own.
 
-  /// Every window at or above the threshold, by falling score, before suppression.
+  /// Every window at or above the threshold, by falling score, before suppression. No verifier
+  /// takes part, so the threshold is one of linear scores.
   [[nodiscard]] std::vector<Candidate> candidates(const ImageView& image,
                                                   const Options& options = {},
                                                   TaskTimes* times = nullptr) const;
 
-  /// The same over this pyramid, which stands in for the options of size, region and spacing.
+  /// Those of them that a verifier would be given first, if its `merge_iou` were this.
+  [[nodiscard]] std::vector<Candidate> proposals(const ImageView& image, double merge_iou,
+                                                 const Options& options = {}) const;
+
+  /// The candidates over this pyramid, which stands in for the options of size, region and spacing.
   [[nodiscard]] std::vector<Candidate> scan(const ImageView& image, const Pyramid& pyramid,
                                             const Options& options = {}) const;
 
@@ -54,6 +59,9 @@ class Detector {
 
   /// What the size prior adds to a window's score.
   [[nodiscard]] float prior_of(const Window& window) const;
+
+  /// How likely a detection of this score is to be right; nothing for an uncalibrated model.
+  [[nodiscard]] std::optional<float> probability_of(float score) const;
 
  private:
   std::shared_ptr<const struct PreparedModel> prepared_;

@@ -20,6 +20,16 @@ constexpr int kWindowSide = 2048;
 constexpr int kCellSide = 64;
 constexpr int kBlockValues = 2048;
 constexpr int kTemplates = 256;
+constexpr int kClasses = 1000;
+/// Networks in a verifier, its looks, and layers in a network.
+constexpr int kNetworks = 8;
+constexpr int kLooks = 8;
+constexpr int kLayers = 16;
+constexpr int kPatchSide = 128;
+/// Outputs of a layer at one place.
+constexpr int kLayerChannels = 1024;
+/// The multiply-adds of one network on one patch.
+constexpr double kNetworkOperations = 200e6;
 constexpr std::size_t kModelBytes = std::size_t{64} << 20;
 /// More threads than this are not started, whatever is asked for.
 constexpr int kThreads = 256;

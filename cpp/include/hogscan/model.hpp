@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "hogscan/descriptor.hpp"
 #include "hogscan/options.hpp"
+#include "hogscan/verifier.hpp"
 
 namespace hogscan {
 
@@ -38,14 +40,22 @@ struct UnknownSection {
   std::string bytes;
 };
 
+/// A detection is right with the probability 1 / (1 + exp(-slope * score - intercept)).
+struct Calibration {
+  float slope = 1;
+  float intercept = 0;
+};
+
 struct Model {
   Descriptor descriptor;
   std::vector<Template> templates;
   Settings settings;
-  /// What the model finds, in UTF-8.
-  std::string label;
+  /// The names of its classes, in UTF-8. There are several only with a verifier.
+  std::vector<std::string> labels{"object"};
   /// The trainer's report, in JSON. The core only carries it.
   std::string report;
+  std::optional<Verifier> verifier;
+  std::optional<Calibration> calibration;
   /// Written back as they came.
   std::vector<UnknownSection> unknown_sections;
 };

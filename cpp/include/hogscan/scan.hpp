@@ -52,6 +52,8 @@ struct Detection {
   float score = 0;
   /// The window that found it.
   Window window;
+  /// Into the model's labels.
+  int class_index = 0;
 };
 
 /// A detection before suppression. Its box may pass the image's border.

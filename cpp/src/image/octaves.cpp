@@ -18,6 +18,12 @@ int Octaves::for_scale(double scale) {
   return octave;
 }
 
+int Octaves::for_box(const Box& box, Size size) const {
+  const double across = double{box.x1 - box.x0} / size.width;
+  const double down = double{box.y1 - box.y0} / size.height;
+  return std::min(for_scale(std::max(across, down)), last_);
+}
+
 Planes<const std::uint8_t> Octaves::row(int octave, int y) const {
   const Octave& planes = octaves_[octave];
   return {planes.data + planes.pitch * channels_ * y, planes.pitch, channels_};
@@ -40,6 +46,7 @@ void Octaves::fill_row(const Pixels& image, int octave, int y, const Kernels& ke
 void Octaves::build(const Pixels& image, bool grey, int last, Team& team, const Kernels& kernels,
                     std::vector<double>* seconds) {
   channels_ = grey ? 1 : image.channels();
+  last_ = last;
   const auto bytes_of = [&](const Octave& octave) {
     return octave.pitch * channels_ * octave.size.height;
   };

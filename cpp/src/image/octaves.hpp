@@ -22,6 +22,9 @@ class Octaves {
   void build(const Pixels& image, bool grey, int last, Team& team, const Kernels& kernels,
              std::vector<double>* seconds);
 
+  /// The one among those built that `box` is resampled from, to be stretched to `size`.
+  [[nodiscard]] int for_box(const Box& box, Size size) const;
+
   /// Frees the planes if they are too large to be worth keeping for the next call.
   void trim();
 
@@ -40,6 +43,7 @@ class Octaves {
 
   std::array<Octave, 32> octaves_{};
   int channels_ = 1;
+  int last_ = 0;
   Buffer<std::uint8_t> memory_;
 };
 

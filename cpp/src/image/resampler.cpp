@@ -39,19 +39,37 @@ void LevelRows::start(const Octaves& octaves, const Level& level, Resampling res
   octaves_ = &octaves;
   kernels_ = &kernels;
   channels_ = octaves.channels();
-  size_ = level.size;
   resampling_ = resampling;
   octave_ = resampling == Resampling::opencv ? 0 : Octaves::for_scale(level.scale);
-  ratio_ = std::ldexp(level.scale, -octave_);
-  inverse_ratio_ = 1 / std::max(ratio_, 1.0);
+  const double ratio = std::ldexp(level.scale, -octave_);
+  x_ = axis_of(level.size.width, octaves.size(octave_).width, 0, ratio);
+  y_ = axis_of(level.size.height, octaves.size(octave_).height, 0, ratio);
 }
 
-LevelRows::Taps LevelRows::taps_for(int index, int source_size, int level_size, int total) const {
-  const double centre = inside(index, level_size, border_) + 0.5;
+void LevelRows::start(const Octaves& octaves, const Box& box, Size size, const Kernels& kernels) {
+  octaves_ = &octaves;
+  kernels_ = &kernels;
+  channels_ = octaves.channels();
+  resampling_ = Resampling::antialiased;
+  octave_ = octaves.for_box(box, size);
+  const double unit = std::ldexp(1.0, -octave_);
+  const Size source = octaves.size(octave_);
+  x_ = axis_of(size.width, source.width, box.x0 * unit, (box.x1 - box.x0) * unit / size.width);
+  y_ = axis_of(size.height, source.height, box.y0 * unit, (box.y1 - box.y0) * unit / size.height);
+}
+
+LevelRows::Axis LevelRows::axis_of(int level_size, int source_size, double origin, double ratio) {
+  return {level_size, source_size, origin, ratio, 1 / std::max(ratio, 1.0)};
+}
+
+LevelRows::Taps LevelRows::taps_for(int index, const Axis& axis, int total) const {
+  const double centre = inside(index, axis.level_size, border_) + 0.5;
   if (resampling_ == Resampling::opencv) {
-    return opencv_taps(centre * (1 / (static_cast<double>(level_size) / source_size)), source_size);
+    const double ratio = 1 / (static_cast<double>(axis.level_size) / axis.source_size);
+    return opencv_taps(centre * ratio, axis.source_size);
   }
-  return area_taps(centre * ratio_, std::max(ratio_, 1.0), inverse_ratio_, source_size, total);
+  return area_taps(axis.origin + centre * axis.ratio, std::max(axis.ratio, 1.0), axis.inverse_width,
+                   axis.source_size, total);
 }
 
 void LevelRows::select(int first, int pitch, Border border) {
@@ -60,13 +78,12 @@ void LevelRows::select(int first, int pitch, Border border) {
   const std::ptrdiff_t step = pitch;
   int* firsts = first_.reserve(step);
   std::uint16_t* weights = weights_.reserve(3 * step);
-  const int source_width = octaves_->size(octave_).width;
   for (int x = 0; x < pitch; ++x) {
-    const Taps taps = taps_for(first + x, source_width, size_.width, kFixedOne);
+    const Taps taps = taps_for(first + x, x_, kFixedOne);
     firsts[x] = taps.first;
     for (int t = 0; t < 3; ++t) weights[t * step + x] = static_cast<std::uint16_t>(taps.weights[t]);
   }
-  const int taps = resampling_ == Resampling::antialiased && ratio_ > 1 ? 3 : 2;
+  const int taps = resampling_ == Resampling::antialiased && x_.ratio > 1 ? 3 : 2;
   taps_ = {taps, firsts, weights, step, nullptr, nullptr, nullptr};
   plan_picks();
   held_rows_.fill(-1);
@@ -112,7 +129,7 @@ const std::int16_t* LevelRows::source_row(int y) {
 }
 
 void LevelRows::read_fixed(int y, std::int16_t* out) {
-  Taps taps = taps_for(y, octaves_->size(octave_).height, size_.height, kQ15One);
+  Taps taps = taps_for(y, y_, kQ15One);
   std::array<const std::int16_t*, 3> rows{source_row(taps.first)};
   for (int t = 1; t < 3; ++t) {
     rows[t] = taps.weights[t] > 0 ? source_row(taps.first + t) : rows[0];

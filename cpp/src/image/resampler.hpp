@@ -13,6 +13,8 @@ class LevelRows final : public RowSource {
  public:
   void start(const Octaves& octaves, const Level& level, Resampling resampling,
              const Kernels& kernels);
+  /// In place of a level: `box` in the image, stretched to `size`.
+  void start(const Octaves& octaves, const Box& box, Size size, const Kernels& kernels);
 
   [[nodiscard]] int channels() const override { return channels_; }
   void select(int first, int pitch, Border border) override;
@@ -27,18 +29,28 @@ class LevelRows final : public RowSource {
   };
 
  private:
-  [[nodiscard]] Taps taps_for(int index, int source_size, int level_size, int total) const;
+  /// How level pixels lie over the octave's, along x or y.
+  struct Axis {
+    int level_size = 0;
+    int source_size = 0;
+    double origin = 0;
+    /// Source pixels per level pixel.
+    double ratio = 1;
+    double inverse_width = 1;
+  };
+
+  static Axis axis_of(int level_size, int source_size, double origin, double ratio);
+  [[nodiscard]] Taps taps_for(int index, const Axis& axis, int total) const;
   void plan_picks();
   const std::int16_t* source_row(int y);
 
   const Octaves* octaves_ = nullptr;
   const Kernels* kernels_ = nullptr;
-  Size size_;
+  Axis x_;
+  Axis y_;
   Resampling resampling_ = Resampling::antialiased;
   int channels_ = 0;
   int octave_ = 0;
-  double ratio_ = 1;
-  double inverse_ratio_ = 1;
   Border border_ = Border::replicate;
   int pitch_ = 0;
 

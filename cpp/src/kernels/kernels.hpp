@@ -18,6 +18,14 @@ constexpr float kByteScale = 160;
 /// Felzenszwalb's signed directions.
 constexpr int kDirections = 18;
 
+/// Networks work on this many channels at a time.
+constexpr int kChannelGroup = 16;
+/// The byte that stands for a network's value 1. With an eighth bit, pairs of products overflow.
+constexpr int kActivationOne = 127;
+/// In a patch, the byte of a channel's mean, and the steps to one standard deviation.
+constexpr int kPatchZero = 64;
+constexpr int kPatchDeviation = 20;
+
 /// `count` planes, `pitch` elements apart.
 template <class T>
 struct Planes {
@@ -114,6 +122,51 @@ struct WindowRow {
   std::ptrdiff_t pitch;
 };
 
+/// Matrix products whose left rows lie scattered, as those of a convolution do:
+/// out[out_rows[i] + j] += the sum over k of left[rows[i] + terms[k]] * right[k * columns + j].
+struct FloatProduct {
+  const float* left;
+  const int* rows;
+  int row_count;
+  const int* terms;
+  int term_count;
+  const float* right;
+  /// A multiple of kChannelGroup.
+  int columns;
+  float* out;
+  const int* out_rows;
+};
+
+/// One layer in bytes. A term is four neighbouring inputs, from `inputs[rows[i] + terms[k]]` on.
+struct ByteLayer {
+  const std::uint8_t* inputs;
+  /// With 8 or more valid entries to spare.
+  const int* rows;
+  int row_count;
+  const int* terms;
+  int term_count;
+  /// By group of channels, term, channel and input.
+  const std::int8_t* weights;
+  int channels;
+  /// An output is its sum times its channel's scale, plus its bias.
+  const float* scales;
+  const float* biases;
+  /// One of the two is set. Bytes are cut off at 0 and kActivationOne. 8 more rows are written.
+  std::uint8_t* bytes_out;
+  float* floats_out;
+};
+
+/// Batch normalisation and a ReLU, over `rows` x `channels` values.
+struct Normalising {
+  const float* values;
+  std::ptrdiff_t rows;
+  std::ptrdiff_t channels;
+  const float* gains;
+  const float* shifts;
+  /// Each channel's mean, then each one's variance.
+  float* moments;
+};
+
 struct Kernels {
   const char* name;
   /// 16-bit lanes in a vector.
@@ -170,6 +223,18 @@ struct Kernels {
                         int* offsets, int count, float* sums);
   void (*score_windows)(const WindowRow<float, float>& row, const int* offsets, int count,
                         float* scores);
+
+  /// Each row has planes of red, green, blue and a mask, `pitch` apart, that are 0 outside the
+  /// image and in their filling. Writes packed pixels, and up to `pitch` more.
+  void (*standardise_patch)(const std::int16_t* rows, std::ptrdiff_t pitch, int width, int height,
+                            std::uint8_t* out);
+  void (*byte_layer)(const ByteLayer& layer);
+  void (*float_product)(const FloatProduct& product);
+  /// Writes the moments and the activations.
+  void (*normalise_batch)(const Normalising& batch, float* out);
+  /// Turns the gradient of the activations into that of the values, in place. Writes those of the
+  /// gains, then of the shifts.
+  void (*normalise_batch_backward)(const Normalising& batch, float* gradient, float* parameters);
 };
 
 }  // namespace hogscan

@@ -2,6 +2,9 @@
 // standard-library templates: the linker could hand an AVX copy of one to a CPU without AVX.
 #include "kernels/dalal_triggs.hpp"
 #include "kernels/felzenszwalb.hpp"
+#include "kernels/learning.hpp"
+#include "kernels/network.hpp"
+#include "kernels/patch.hpp"
 #include "kernels/pixels.hpp"
 #include "kernels/resample.hpp"
 #include "kernels/score.hpp"
@@ -35,6 +38,11 @@ const Kernels kKernels = {
     quantise,
     reject_windows,
     score_windows,
+    standardise_patch,
+    byte_layer,
+    float_product,
+    normalise_batch,
+    normalise_batch_backward,
 };
 
 }  // namespace hogscan::HOGSCAN_TARGET

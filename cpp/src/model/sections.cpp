@@ -19,27 +19,68 @@ void settings_fields(File& file, Settings& s) {
     file.choice(*flag, 2);
 }
 
+template <class File>
+void verifier_fields(File& file, Verifier& verifier) {
+  file.number(verifier.merge_iou);
+  file.length(verifier.looks, 16);
+  for (Look& look : verifier.looks)
+    numbers(file, look.network, look.from_score, look.merge_iou, look.memory);
+  file.length(verifier.networks, 16);
+  for (Network& network : verifier.networks) {
+    numbers(file, network.patch.size.width, network.patch.size.height, network.patch.context);
+    file.length(network.layers, 20);
+    for (Layer& layer : network.layers) {
+      numbers(file, layer.kernel.width, layer.kernel.height, layer.stride);
+      list_of_numbers(file, layer.weights);
+      list_of_numbers(file, layer.biases);
+    }
+  }
+}
+
+template <class File>
+void label_fields(File& file, std::vector<std::string>& labels) {
+  file.length(labels, 4);
+  for (std::string& label : labels) list_of_numbers(file, label);
+}
+
+/// The part that a section is read into, or written from.
+template <class Part>
+Part& made(std::optional<Part>& part) {
+  return part ? *part : part.emplace();
+}
+
 struct Section {
   std::string_view tag;
   /// Whether a reader that does not know it would find the wrong boxes.
   bool is_needed;
   void (*write)(Writer&, Model&);
   void (*read)(Reader&, Model&);
+  /// Whether a model has it; null if every model does.
+  bool (*is_in)(const Model&);
 };
 
 template <class Fields>
-Section section(std::string_view tag, bool is_needed, Fields of_model) {
-  return {tag, is_needed, of_model, of_model};
+Section section(std::string_view tag, bool is_needed, Fields of_model,
+                bool (*is_in)(const Model&) = nullptr) {
+  return {tag, is_needed, of_model, of_model, is_in};
 }
 
-/// Every file has each of these once.
 const auto& known_sections() {
   static const std::array sections{
       section("DESC", true, [](auto& file, Model& m) { fields(file, m.descriptor); }),
       section("SCAN", true, [](auto& file, Model& m) { settings_fields(file, m.settings); }),
       section("TMPL", true, [](auto& file, Model& m) { fields(file, m.templates); }),
-      section("NAME", false, [](auto& file, Model& m) { list_of_numbers(file, m.label); }),
+      section("NAME", false, [](auto& file, Model& m) { label_fields(file, m.labels); }),
       section("RPRT", false, [](auto& file, Model& m) { list_of_numbers(file, m.report); }),
+      section(
+          "VRFY", true, [](auto& file, Model& m) { verifier_fields(file, made(m.verifier)); },
+          [](const Model& m) { return m.verifier.has_value(); }),
+      section(
+          "PROB", false,
+          [](auto& file, Model& m) {
+            numbers(file, made(m.calibration).slope, made(m.calibration).intercept);
+          },
+          [](const Model& m) { return m.calibration.has_value(); }),
   };
   return sections;
 }
@@ -61,6 +102,7 @@ bool is_tag(std::string_view tag) {
 std::string write_sections(Model model) {
   Writer body;
   for (const Section& known : known_sections()) {
+    if (known.is_in != nullptr && !known.is_in(model)) continue;
     Writer content;
     known.write(content, model);
     put_section(body, known.tag, known.is_needed, content.bytes());
@@ -96,7 +138,8 @@ Model read_sections(std::string_view body) {
     check(content.is_done(), "the model file's section ", tag, " has bytes after its last field");
     missing.erase(known);
   }
-  if (!missing.empty()) fail("the model file has no section ", missing[0].tag);
+  for (const Section& known : missing)
+    check(known.is_in != nullptr, "the model file has no section ", known.tag);
   return model;
 }
 

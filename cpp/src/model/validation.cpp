@@ -1,6 +1,8 @@
 #include "hogscan/model.hpp"
 
 #include "hogscan/limits.hpp"
+#include "kernels/kernels.hpp"
+#include "model/shapes.hpp"
 #include "runtime/check.hpp"
 #include "runtime/float_scope.hpp"
 
@@ -43,7 +45,61 @@ void validate_template(const Template& t, const Descriptor& descriptor) {
   }
 }
 
+void validate_network(const Network& network, std::size_t classes) {
+  validate(network.patch);
+  check_range("the number of layers", static_cast<double>(network.layers.size()), 1,
+              limits::kLayers);
+  Volume input = input_of(network);
+  double operations = 0;
+  for (const Layer& layer : network.layers) {
+    check_range("a kernel's width", layer.kernel.width, 1, input.size.width);
+    check_range("a kernel's height", layer.kernel.height, 1, input.size.height);
+    check_range("a layer's stride", layer.stride, 1, limits::kPatchSide);
+    check_range("a layer's channels", static_cast<double>(layer.biases.size()), 1,
+                limits::kLayerChannels);
+    check(&layer == &network.layers.back() || layer.biases.size() % kChannelGroup == 0,
+          "a hidden layer's channels must be a multiple of ", kChannelGroup, ", not ",
+          layer.biases.size());
+    const std::size_t inputs =
+        std::size_t{1} * layer.kernel.width * layer.kernel.height * input.channels;
+    // More could overflow a sum of bytes.
+    check_range("the inputs of one value", static_cast<double>(inputs), 1, 1e5);
+    check(layer.weights.size() == inputs * layer.biases.size(), "a layer needs ",
+          inputs * layer.biases.size(), " weights, but there are ", layer.weights.size());
+    for (const auto* values : {&layer.weights, &layer.biases}) {
+      for (const float value : *values)
+        check_range("a weight", value, -kLargestValue, kLargestValue);
+    }
+    input = output_of(layer, input);
+    operations += static_cast<double>(layer.weights.size()) * input.places();
+  }
+  check_range("a network's multiply-adds", operations, 1, limits::kNetworkOperations);
+  check(input.places() == 1 && input.channels == kBoxOutputs + static_cast<int>(classes),
+        "a network for ", classes, " classes must end in ", kBoxOutputs + classes, " values, not ",
+        input.size.width, "x", input.size.height, "x", input.channels);
+}
+
+void validate_verifier(const Verifier& verifier, std::size_t classes) {
+  const auto networks = static_cast<double>(verifier.networks.size());
+  check_range("the number of networks", networks, 1, limits::kNetworks);
+  for (const Network& network : verifier.networks) validate_network(network, classes);
+  check_range("the number of looks", static_cast<double>(verifier.looks.size()), 1, limits::kLooks);
+  for (const Look& look : verifier.looks) {
+    check_range("a look's network", look.network, 0, networks - 1);
+    check_range("a look's from_score", look.from_score, -1e30, 1e30);
+    check_range("a look's merge_iou", look.merge_iou, 0, 1);
+    check_range("a look's memory", look.memory, 0, 1);
+  }
+  check_range("merge_iou", verifier.merge_iou, 0, 1);
+}
+
 }  // namespace
+
+void validate(const PatchShape& patch) {
+  check_range("a patch's width", patch.size.width, 1, limits::kPatchSide);
+  check_range("a patch's height", patch.size.height, 1, limits::kPatchSide);
+  check_range("a patch's context", patch.context, 0, 4);
+}
 
 void validate(const Settings& settings) {
   const FloatScope scope;
@@ -68,6 +124,13 @@ void validate(const Model& model) {
   check_range("the number of templates", static_cast<double>(model.templates.size()), 1,
               limits::kTemplates);
   for (const Template& t : model.templates) validate_template(t, model.descriptor);
+  check_range("the number of classes", static_cast<double>(model.labels.size()), 1,
+              model.verifier ? limits::kClasses : 1);
+  if (model.verifier) validate_verifier(*model.verifier, model.labels.size());
+  if (!model.calibration) return;
+  check_range("the calibration's slope", model.calibration->slope, 0, kLargestValue);
+  check_range("the calibration's intercept", model.calibration->intercept, -kLargestValue,
+              kLargestValue);
 }
 
 }  // namespace hogscan

@@ -15,7 +15,7 @@ Model read_version_1(std::string_view body) {
           s.stride, s.padding);
   file.choice(s.averaging, 2);
   file.choice(s.grey, 2);
-  list_of_numbers(file, model.label);
+  list_of_numbers(file, model.labels[0]);
   list_of_numbers(file, model.report);
   fields(file, model.templates);
   check(file.is_done(), "the model file has bytes after its last template");

@@ -20,6 +20,11 @@ inline double shared_area(const Box& a, const Box& b) {
   return std::max(width, 0.0) * std::max(height, 0.0);
 }
 
+inline bool is_outside(const Box& box, Size image) {
+  return box.x1 <= 0 || box.y1 <= 0 || box.x0 >= static_cast<float>(image.width) ||
+         box.y0 >= static_cast<float>(image.height);
+}
+
 class BoxTree {
  public:
   void build(const std::vector<Candidate>& candidates, Team& team) {
@@ -32,10 +37,10 @@ class BoxTree {
     split(1, items_.data(), items_.data() + items_.size(), team);
   }
 
-  /// Removes each box that shares more than `overlap` of the smaller one's area with `box`, and
-  /// writes `owner` at its candidate's index in `owners`.
-  void claim(const Box& box, double overlap, int owner, std::vector<int>& owners) {
-    claim_under(1, {box, area_of(box), overlap, owner, owners.data()});
+  /// Removes each box that shares with `box` more than `overlap` of the smaller one or `iou` of
+  /// their union, and writes `owner` at its candidate's index in `owners`.
+  void claim(const Box& box, double overlap, double iou, int owner, std::vector<int>& owners) {
+    claim_under(1, {box, area_of(box), overlap, iou, owner, owners.data()});
   }
 
  private:
@@ -64,12 +69,15 @@ class BoxTree {
     Box box;
     double area;
     double overlap;
+    double iou;
     int owner;
     int* owners;
 
     /// If this is false for a node's summary, it is false for every box under the node.
     [[nodiscard]] bool covers(const Box& other, double other_area) const {
-      return shared_area(box, other) > overlap * std::min(area, other_area);
+      const double shared = shared_area(box, other);
+      return (overlap < 1 && shared > overlap * std::min(area, other_area)) ||
+             (iou < 1 && shared * (1 + iou) > iou * (area + other_area));
     }
   };
 

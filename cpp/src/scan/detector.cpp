@@ -7,27 +7,52 @@
 #include "runtime/check.hpp"
 #include "scan/levels.hpp"
 #include "scan/scanner.hpp"
+#include "scan/verifying.hpp"
 #include "scan/workload.hpp"
 
 namespace hogscan {
 
 namespace {
 
-/// Leaves them in the job's memory, with boxes in the whole image.
-std::vector<Candidate>& find_candidates(Job& job) {
+/// Leaves them in the job's memory, with boxes relative to its region.
+std::vector<Candidate>& find_candidates(Job& job, double threshold) {
   plan_pyramid(job.model, job.settings, job.pixels.size(), job.memory.pyramid);
-  scan_pyramid(job, job.memory.pyramid);
+  scan_pyramid(job, job.memory.pyramid, threshold);
   std::vector<Candidate>& found = job.memory.candidates;
-  const Box& part = job.region;
-  for (Candidate& candidate : found) {
-    Box& box = candidate.box;
-    box = {box.x0 + part.x0, box.y0 + part.y0, box.x1 + part.x0, box.y1 + part.y0};
-  }
   // Wide padding holds whole windows, and their boxes would be clipped to nothing.
-  const auto is_outside = [&](const Candidate& c) {
-    return c.box.x1 <= part.x0 || c.box.y1 <= part.y0 || c.box.x0 >= part.x1 || c.box.y0 >= part.y1;
-  };
-  found.erase(std::remove_if(found.begin(), found.end(), is_outside), found.end());
+  const auto is_lost = [&](const Candidate& c) { return is_outside(c.box, job.pixels.size()); };
+  found.erase(std::remove_if(found.begin(), found.end(), is_lost), found.end());
+  return found;
+}
+
+std::vector<Detection>& find_linear(Job& job) {
+  const Settings& settings = job.settings;
+  std::vector<Detection>& found = find_candidates(job, settings.threshold);
+  job.memory.suppressor.suppress(
+      found, {settings.overlap, 1, settings.averaging ? kWeightPerScore : 0}, job.team);
+  return found;
+}
+
+std::vector<Detection>& find_verified(Job& job, const Verifier& verifier) {
+  const Settings& settings = job.settings;
+  std::vector<Detection>& found = find_candidates(job, verifier.looks[0].from_score);
+  verify(job, verifier);
+  if (settings.overlap < 1) {
+    job.memory.suppressor.suppress(
+        found, {settings.overlap, verifier.merge_iou, settings.averaging ? kWeightPerLogOdds : 0},
+        job.team);
+  }
+  // Only now, so that a box does not depend on the threshold.
+  const auto is_strong = [&](const Detection& d) { return d.score >= settings.threshold; };
+  found.erase(std::partition_point(found.begin(), found.end(), is_strong), found.end());
+  return found;
+}
+
+std::vector<Detection> in_whole_image(std::vector<Detection> found, const Box& region) {
+  for (Detection& detection : found) {
+    Box& box = detection.box;
+    box = {box.x0 + region.x0, box.y0 + region.y0, box.x1 + region.x0, box.y1 + region.y0};
+  }
   return found;
 }
 
@@ -59,8 +84,9 @@ const Model& Detector::model() const { return prepared_->model; }
 std::vector<Detection> Detector::detect(const ImageView& image, const Options& options,
                                         Workspace& workspace) const {
   Job job(*prepared_, image, options, workspace);
+  const std::optional<Verifier>& verifier = model().verifier;
   std::vector<Detection> found =
-      job.memory.suppressor.suppress(find_candidates(job), job.settings, job.team);
+      in_whole_image(verifier ? find_verified(job, *verifier) : find_linear(job), job.region);
   const auto width = static_cast<float>(image.width);
   const auto height = static_cast<float>(image.height);
   for (Detection& detection : found) {
@@ -74,13 +100,21 @@ std::vector<Detection> Detector::detect(const ImageView& image, const Options& o
 std::vector<Candidate> Detector::candidates(const ImageView& image, const Options& options,
                                             TaskTimes* times) const {
   Job job(*prepared_, image, options, Workspace::of_this_thread(), times);
-  return std::move(find_candidates(job));
+  return in_whole_image(std::move(find_candidates(job, job.settings.threshold)), job.region);
+}
+
+std::vector<Candidate> Detector::proposals(const ImageView& image, double merge_iou,
+                                           const Options& options) const {
+  Job job(*prepared_, image, options, Workspace::of_this_thread());
+  std::vector<Candidate>& found = find_candidates(job, job.settings.threshold);
+  job.memory.suppressor.suppress(found, {1, merge_iou, 0}, job.team);
+  return in_whole_image(found, job.region);
 }
 
 std::vector<Candidate> Detector::scan(const ImageView& image, const Pyramid& pyramid,
                                       const Options& options) const {
   Job job(*prepared_, image, options, Workspace::of_this_thread());
-  scan_pyramid(job, pyramid);
+  scan_pyramid(job, pyramid, job.settings.threshold);
   return std::move(job.memory.candidates);
 }
 
@@ -131,6 +165,12 @@ Window Detector::window_on(const Box& box, int template_index) const {
 
 float Detector::prior_of(const Window& window) const {
   return size_prior_at(model().settings, window.scale);
+}
+
+std::optional<float> Detector::probability_of(float score) const {
+  const std::optional<Calibration>& calibration = model().calibration;
+  if (!calibration) return std::nullopt;
+  return 1 / (1 + std::exp(-calibration->slope * score - calibration->intercept));
 }
 
 }  // namespace hogscan

@@ -38,6 +38,8 @@ PreparedModel::PreparedModel(Model source) : model(std::move(source)) {
   const FloatScope scope;
   validate(model);
   for (const Template& t : model.templates) scorers.emplace_back(t, model.descriptor);
+  if (!model.verifier) return;
+  for (const Network& network : model.verifier->networks) networks.emplace_back(network);
 }
 
 Settings checked_settings(const Model& model, const Options& options) {
@@ -63,6 +65,8 @@ Job::Job(const PreparedModel& detector, const ImageView& image, const Options& a
       memory(lease.memory()) {}
 
 void Job::build_octaves(double largest_scale) {
+  // A patch shows more than a window does, in fewer pixels.
+  if (model.verifier) largest_scale *= 8;
   memory.octaves.build(pixels, settings.grey, Octaves::for_scale(largest_scale), team, kernels,
                        times != nullptr ? &times->octaves : nullptr);
 }

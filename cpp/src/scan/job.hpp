@@ -10,12 +10,13 @@
 
 namespace hogscan {
 
-/// A checked model, with its templates laid out for the kernels.
+/// A checked model, with its templates and networks laid out for the kernels.
 struct PreparedModel {
   explicit PreparedModel(Model source);
 
   Model model;
   std::vector<Scorer> scorers;
+  std::vector<PreparedNetwork> networks;
 };
 
 /// Throws Error for an option that is out of range.

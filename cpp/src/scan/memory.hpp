@@ -6,6 +6,8 @@
 
 #include "features/extractor.hpp"
 #include "hogscan/workspace.hpp"
+#include "image/patches.hpp"
+#include "scan/network.hpp"
 #include "scan/scorer.hpp"
 #include "scan/suppression.hpp"
 #include "scan/tiles.hpp"
@@ -18,6 +20,8 @@ struct WorkerMemory {
   Extractors extractors;
   FeatureRing ring;
   ScoreScratch scores;
+  PatchCutter patches;
+  NetworkScratch network;
 };
 
 struct ScanMemory {

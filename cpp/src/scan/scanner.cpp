@@ -1,7 +1,6 @@
 #include "scan/scanner.hpp"
 
 #include <mutex>
-#include <tuple>
 
 #include "hogscan/limits.hpp"
 #include "runtime/check.hpp"
@@ -12,23 +11,15 @@ namespace hogscan {
 
 namespace {
 
-bool comes_before(const Candidate& a, const Candidate& b) {
-  const auto key = [](const Candidate& c) {
-    return std::make_tuple(-c.score, c.window.scale, c.window.y, c.window.x,
-                           c.window.template_index);
-  };
-  return key(a) < key(b);
-}
-
 /// Gathers the candidates of all workers.
 class Collector {
  public:
-  explicit Collector(const Job& job)
-      : found_(&job.memory.candidates),
-        strongest_(job.options.strongest),
-        threshold_(job.settings.threshold) {
+  Collector(const Job& job, double threshold)
+      : found_(&job.memory.candidates), strongest_(job.options.strongest), threshold_(threshold) {
     found_->clear();
   }
+
+  [[nodiscard]] double threshold() const { return threshold_; }
 
   void add(const Candidate& candidate) {
     const std::lock_guard<std::mutex> guard(lock_);
@@ -119,11 +110,11 @@ class TileScan {
   void score_row(int template_index, int row) {
     const int count = windows_in_row(template_index, row);
     if (count == 0) return;
-    const WindowRun run{row, tile_->across.step, count, prior_};
+    const WindowRun run{row, tile_->across.step, count, prior_, collector_->threshold()};
     const Scorer& scorer = job_->prepared.scorers[template_index];
     const Template& found = job_->model.templates[template_index];
-    for (const Hit& hit :
-         scorer.score(memory_->ring, run, job_->settings, memory_->scores, job_->kernels)) {
+    for (const Hit& hit : scorer.score(memory_->ring, run, job_->settings.early_rejection,
+                                       memory_->scores, job_->kernels)) {
       const Window window = window_at(template_index, tile_->across.first + hit.column, row);
       collector_->add({object_box(found, window), hit.score, window});
     }
@@ -159,9 +150,9 @@ int padding_for(const Job& job, const Window& window) {
 
 }  // namespace
 
-void scan_pyramid(Job& job, const Pyramid& pyramid) {
+void scan_pyramid(Job& job, const Pyramid& pyramid, double threshold) {
   check_workload(pyramid, job.model);
-  Collector collector(job);
+  Collector collector(job, threshold);
   const std::vector<Tile>& tiles = job.memory.tiler.cut(job.model, pyramid, job.threads);
   if (tiles.empty() || job.pixels.size().width == 0 || job.pixels.size().height == 0) return;
 

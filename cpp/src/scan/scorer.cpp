@@ -79,11 +79,11 @@ void Scorer::prepare_rejection() {
   }
 }
 
-int Scorer::reject(FeatureRing& ring, WindowRun run, double threshold, ScoreScratch& scratch,
+int Scorer::reject(FeatureRing& ring, WindowRun run, ScoreScratch& scratch,
                    const Kernels& kernels) const {
   const std::uint8_t** rows = scratch.byte_rows.reserve(shape_.rows);
   float* limits = scratch.limits.reserve(shape_.rows);
-  const auto needed = static_cast<float>(threshold - run.prior - bias_);
+  const auto needed = static_cast<float>(run.threshold - run.prior - bias_);
   for (int i = 0; i < shape_.rows; ++i) {
     const Stage& stage = stages_[i];
     rows[i] = ring.bytes(run.row + stage.row);
@@ -93,17 +93,14 @@ int Scorer::reject(FeatureRing& ring, WindowRun run, double threshold, ScoreScra
                                 scratch.offsets.data(), run.count, scratch.scores.data());
 }
 
-const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, const Settings& settings,
+const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, bool rejects_early,
                                       ScoreScratch& scratch, const Kernels& kernels) const {
-  const double threshold = settings.threshold;
   scratch.hits.clear();
   const int channels = stored_channels(shape_.channels);
   int* offsets = scratch.offsets.reserve(run.count);
   float* scores = scratch.scores.reserve(run.count);
   for (int i = 0; i < run.count; ++i) offsets[i] = i * run.step * channels;
-  const int count = settings.early_rejection && can_reject()
-                        ? reject(ring, run, threshold, scratch, kernels)
-                        : run.count;
+  const int count = rejects_early && can_reject() ? reject(ring, run, scratch, kernels) : run.count;
   if (count == 0) return scratch.hits;
 
   const float** rows = scratch.float_rows.reserve(shape_.rows);
@@ -112,7 +109,7 @@ const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, const Se
                         scores);
   for (int i = 0; i < count; ++i) {
     const float score = scores[i] + bias_ + run.prior;
-    if (score >= threshold) scratch.hits.push_back({offsets[i] / channels, score});
+    if (score >= run.threshold) scratch.hits.push_back({offsets[i] / channels, score});
   }
   return scratch.hits;
 }

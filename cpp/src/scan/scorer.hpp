@@ -33,6 +33,8 @@ struct WindowRun {
   int count;
   /// Added to their scores.
   float prior;
+  /// The lowest score to report.
+  double threshold;
 };
 
 struct Hit {
@@ -57,15 +59,14 @@ class Scorer {
   [[nodiscard]] GridShape shape() const { return shape_; }
   [[nodiscard]] bool can_reject() const { return !stages_.empty(); }
 
-  /// The windows that reach the settings' threshold. The list lies in `scratch`.
-  const std::vector<Hit>& score(FeatureRing& ring, WindowRun run, const Settings& settings,
+  /// The windows that reach the run's threshold. The list lies in `scratch`.
+  const std::vector<Hit>& score(FeatureRing& ring, WindowRun run, bool rejects_early,
                                 ScoreScratch& scratch, const Kernels& kernels) const;
 
  private:
   void prepare_rejection();
   /// Keeps the windows that pass every stage at the front of the offsets, and returns how many.
-  int reject(FeatureRing& ring, WindowRun run, double threshold, ScoreScratch& scratch,
-             const Kernels& kernels) const;
+  int reject(FeatureRing& ring, WindowRun run, ScoreScratch& scratch, const Kernels& kernels) const;
 
   GridShape shape_;
   int length_;

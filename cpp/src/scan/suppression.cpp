@@ -7,7 +7,6 @@ namespace hogscan {
 namespace {
 
 constexpr double kSimilarIou = 0.5;
-constexpr double kWeightPerScore = 2;
 
 bool are_similar(const Box& a, const Box& b) {
   const double shared = shared_area(a, b);
@@ -16,39 +15,39 @@ bool are_similar(const Box& a, const Box& b) {
 
 }  // namespace
 
-void Suppressor::Group::add(const Candidate& member) {
-  const double share = std::exp(kWeightPerScore * (double{member.score} - leader->score));
-  const Box& box = member.box;
+void Suppressor::Group::add(const Box& box, double share) {
   edges = {edges[0] + share * box.x0, edges[1] + share * box.y0, edges[2] + share * box.x1,
            edges[3] + share * box.y1};
   weight += share;
 }
 
-std::vector<Detection> Suppressor::suppress(const std::vector<Candidate>& candidates,
-                                            const Settings& settings, Team& team) {
-  if (settings.overlap >= 1) return candidates;
+void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& rule, Team& team) {
+  if (rule.overlap >= 1 && rule.iou >= 1) return;
   groups_.clear();
-  owners_.assign(candidates.size(), -1);
-  unowned_.build(candidates, team);
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const Candidate& candidate = candidates[i];
+  owners_.assign(boxes.size(), -1);
+  unowned_.build(boxes, team);
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    const Candidate& candidate = boxes[i];
     if (owners_[i] < 0) {
       team.checkpoint();
-      unowned_.claim(candidate.box, settings.overlap, static_cast<int>(groups_.size()), owners_);
-      groups_.push_back({&candidate, {}, 0});
-      groups_.back().add(candidate);
-    } else if (settings.averaging && are_similar(candidate.box, groups_[owners_[i]].leader->box)) {
-      groups_[owners_[i]].add(candidate);
+      unowned_.claim(candidate.box, rule.overlap, rule.iou, static_cast<int>(groups_.size()),
+                     owners_);
+      groups_.push_back({candidate, {}, 0});
+      groups_.back().add(candidate.box, 1);
+      continue;
+    }
+    Group& group = groups_[owners_[i]];
+    if (rule.weight_per_score > 0 && are_similar(candidate.box, group.leader.box)) {
+      const double shortfall = double{group.leader.score} - candidate.score;
+      group.add(candidate.box, std::exp(-rule.weight_per_score * shortfall));
     }
   }
-  std::vector<Detection> kept;
-  kept.reserve(groups_.size());
+  boxes.clear();
   for (const Group& group : groups_) {
     const auto edge = [&](int i) { return static_cast<float>(group.edges[i] / group.weight); };
-    kept.push_back(*group.leader);
-    kept.back().box = {edge(0), edge(1), edge(2), edge(3)};
+    boxes.push_back(group.leader);
+    boxes.back().box = {edge(0), edge(1), edge(2), edge(3)};
   }
-  return kept;
 }
 
 }  // namespace hogscan

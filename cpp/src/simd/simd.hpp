@@ -37,6 +37,11 @@ HOGSCAN_INLINE Floats to_floats(Ints a) { return __builtin_convertvector(a, Floa
 HOGSCAN_INLINE Floats abs(Floats a) { return Floats(Ints(a) & 0x7FFFFFFF); }
 HOGSCAN_INLINE Shorts abs(Shorts a) { return a < 0 ? -a : a; }
 
+/// Adds to each sum the dot product of four values below 128 with four signed weights.
+HOGSCAN_INLINE Ints dot_bytes(Ints sums, Bytes values, Bytes weights) {
+  return sums + multiply_pairs(weigh_bytes(values, weights), splat_short(1));
+}
+
 template <class Vector>
 HOGSCAN_INLINE Vector min(Vector a, Vector b) {
   return a < b ? a : b;

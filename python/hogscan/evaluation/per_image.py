@@ -17,6 +17,7 @@ from hogscan.evaluation.results import Evaluation, Matched, passes, summarise
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike, as_pixels
 from hogscan.labels import LabelSet, Scene, read_labels, scenes_from
+from hogscan.verifier import LOWEST_ODDS
 
 Labels = PathLike | LabelSet | Sequence[Scene] | tuple[Iterable[ImageLike], Iterable[ArrayLike]]
 
@@ -46,6 +47,7 @@ def _scanned(
 
     The second is not the top of the first: weaker windows also move the boxes that are kept.
     """
+    lowest = LOWEST_THRESHOLD if detector.verifier is None else LOWEST_ODDS
     hidden = None if progress is None else not progress
     with tqdm(scenes, "Evaluating", unit="image", disable=hidden, leave=False) as bar:
         for index, scene in enumerate(bar):
@@ -54,8 +56,7 @@ def _scanned(
                 own: dict[str, Any] = options | {"bgr": is_array and options.get("bgr", False)}
                 scan = partial(detector.detect, as_pixels(scene.image), **own)
                 found = scan(threshold=threshold)
-                is_lowest = threshold <= LOWEST_THRESHOLD
-                yield found if is_lowest else scan(threshold=LOWEST_THRESHOLD), found
+                yield found if threshold <= lowest else scan(threshold=lowest), found
             except Error as error:
                 name = scene.name(index)
                 raise Error(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
@@ -104,7 +105,7 @@ def evaluate(
         aspect: give every box this ratio of width to height first; 0.41 for pedestrians.
         label: the class to score, if the label file has several.
         threshold: where precision and recall are taken; by default the model's threshold.
-            The curves come from a second scan, down to -1.
+            The curves come from a second scan, down to -1, or -4 with a verifier.
         progress: show a bar; by default on a terminal only.
         scan_options: any other options of `Detector.detect`.
     """

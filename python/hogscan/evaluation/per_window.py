@@ -84,7 +84,7 @@ def evaluate_windows(
     """
     template = detector.templates[0]
     stride = detector.settings.stride if stride is None else stride
-    detector = detector.replace(templates=[template], stride=stride)
+    detector = detector.replace(templates=[template], stride=stride, verifier=None)
 
     def shown(source: PathLike | Iterable[ImageLike], title: str) -> Iterable[Any]:
         hidden = None if progress is None else not progress

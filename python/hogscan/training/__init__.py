@@ -18,12 +18,10 @@ from hogscan.parallel import thread_pool
 from hogscan.training.crops import train_from_crops
 from hogscan.training.options import TrainingOptions
 from hogscan.training.scenes import train_from_scenes
+from hogscan.training.verifying.pipeline import train_verified
 from hogscan.training.workers import Workers
 
 Labelled = PathLike | LabelSet | Iterable[Scene] | Iterable[ImageLike]
-
-# Enough to keep a cluster busy, and little enough to hold in memory.
-_AHEAD_ON_EXECUTOR = 128
 
 
 def _pictures(name: str, source: PathLike | Iterable[ImageLike]) -> list[ImageLike]:
@@ -85,6 +83,10 @@ def train(
         c: the SVM's cost of errors.
         rounds: passes of hard-negative mining.
         min_size, scale_step, stride, padding, overlap, threshold: the defaults for `detect`.
+        verifier: also train small networks that judge the best windows and correct their boxes.
+        steps, width: how long the larger network learns, and how wide its layers are.
+        memory: megabytes of decoded pictures that a verifier's training may keep.
+        checkpoint: a file for the verifier's progress, from which the same call goes on.
         seed: the same seed gives the same model on the same machine.
         threads: how many pictures are worked on at once.
         executor: work on the pictures there instead, such as on a Dask cluster.
@@ -99,17 +101,20 @@ def train(
     random = np.random.default_rng(seed)
     backgrounds = [] if negatives is None else _pictures("negatives", negatives)
     with thread_pool(threads) as own:
-        ahead = 4 * threads if executor is None else _AHEAD_ON_EXECUTOR
-        workers = Workers(executor or own, ahead, progress)
+        workers = Workers(own, threads, executor, progress)
         if crops is not None and (labels is not None or boxes is not None):
             raise Error("give labels and boxes or crops, not both")
         if labels is not None:
             scenes, name = _labelled(labels, boxes, label)
             scenes += map(Scene, backgrounds)
+            if chosen.verifier:
+                return train_verified(scenes, name, chosen, workers, seed)
             return train_from_scenes(scenes, name, chosen, workers, random)
         if crops is None or not backgrounds:
             raise Error(
                 "training needs labels, or crops and negatives (pictures without the object)"
             )
+        if chosen.verifier:
+            raise Error("a verifier learns from whole pictures with labels, not from crops")
         examples = _pictures("crops", crops)
         return train_from_crops(examples, backgrounds, label or "object", chosen, workers, random)

@@ -17,7 +17,11 @@ from hogscan.training.options import TrainingOptions
 #: A template takes boxes whose aspect ratio is within this factor of its own as they are.
 ASPECT_TOLERANCE = 1.35
 _CELLS_ON_OBJECT = 64
+# A template that only proposes need not tell objects from their likes.
+_CELLS_ON_PROPOSAL = 32
 _MOST_ASPECTS = 4
+# A verifier also merges boxes by their union.
+_MOST_OVERLAP, _MOST_VERIFIED_OVERLAP = 0.75, 0.95
 _BELOW_SMALLEST_LABEL = 0.8
 _MOST_ENLARGEMENT = 3
 # The smallest sizes have most of the windows, and most of the objects that were left unlabelled.
@@ -40,8 +44,8 @@ def _aspects(sizes: Floats) -> list[float]:
     return list(np.exp(means).tolist())
 
 
-def _object_rows(aspect: float) -> int:
-    rows = round(math.sqrt(_CELLS_ON_OBJECT / aspect))
+def _object_rows(aspect: float, options: TrainingOptions) -> int:
+    rows = round(math.sqrt((_CELLS_ON_PROPOSAL if options.verifier else _CELLS_ON_OBJECT) / aspect))
     # A flat object needs rows to have any inside, as long as that does not make it far too wide.
     return min(max(rows, 5 if aspect < 5 else 3), 24)
 
@@ -51,7 +55,7 @@ def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, 
     aspects = _aspects(sizes)
     small = _BELOW_SMALLEST_LABEL * float(np.quantile(sizes[:, 1], 0.05))
     # Small objects get small cells, since enlarging a picture adds time and no detail.
-    fitting_cell = min(max(round(small / _object_rows(aspects[0])), 4), 8)
+    fitting_cell = min(max(round(small / _object_rows(aspects[0], options)), 4), 8)
     descriptor = options.descriptor or Felzenszwalb(
         fitting_cell if options.cell is None else options.cell
     )
@@ -69,7 +73,7 @@ def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, 
         layouts.append((window, (room * aspects[0], room)))
     else:
         for aspect in aspects:
-            height = _object_rows(aspect) * step_y
+            height = _object_rows(aspect, options) * step_y
             columns = max(round((height * aspect + 2 * margin) / step_x), 3)
             rows = round((height + 2 * margin) / step_y)
             layouts.append(((columns * step_x, rows * step_y), (max(height * aspect, 1), height)))
@@ -81,7 +85,7 @@ def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, 
     return descriptor, poses, margin
 
 
-def _overlap(scenes: Sequence[Scene]) -> float:
+def _overlap(scenes: Sequence[Scene], most: float) -> float:
     """Enough that nearly no labelled object would suppress another."""
     worst = []
     for scene in scenes:
@@ -89,7 +93,7 @@ def _overlap(scenes: Sequence[Scene]) -> float:
         for index, box in enumerate(boxes):
             shares = shared_areas(box, boxes) / np.minimum(areas(box), areas(boxes))
             worst.append(np.delete(shares, index).max(initial=0))
-    return round(float(np.clip(np.quantile(worst, 0.95) + 0.1, 0.4, 0.75)), 2)
+    return round(float(np.clip(np.quantile(worst, 0.95) + 0.1, most - 0.35, most)), 2)
 
 
 def _min_size(sizes: Floats, poses: list[Pose]) -> int:
@@ -110,7 +114,7 @@ def choose_settings(
     return options.settings(
         min_size=_min_size(np.concatenate([sides(scene.boxes) for scene in scenes]), poses),
         padding=2 * cell,
-        overlap=_overlap(scenes),
+        overlap=_overlap(scenes, _MOST_VERIFIED_OVERLAP if options.verifier else _MOST_OVERLAP),
         grey=grey,
         size_prior=_SIZE_PRIOR,
     )

@@ -219,4 +219,11 @@ def train_from_crops(
     negative_area = float(np.mean([math.prod(picture.size) for picture in backgrounds]))
     held_out = _held_out(trainer, folds, negative_area)
     held_out.has_background = _has_background([backgrounds[i] for i in set(originals)], size)
-    return finish(trainer, held_out, options.threshold, objects=len(jobs), images=len(scenes))
+    return finish(
+        trainer.detector,
+        held_out,
+        options.threshold,
+        objects=len(jobs),
+        images=len(scenes),
+        **trainer.facts,
+    )

@@ -8,6 +8,7 @@ from hogscan._core import Error
 from hogscan.boxes import Box, Size
 from hogscan.checks import number, pair, whole_number
 from hogscan.descriptors import Descriptor
+from hogscan.io.files import PathLike
 from hogscan.options import Settings
 
 _LONGEST_WINDOW = 2048
@@ -15,6 +16,8 @@ _MOST_ANGLES = 72
 _MOST_SIZES = 8
 _COARSE_STEP = 1.15
 _SIZES_PER_OCTAVE = 8
+# A verifier corrects the size of a box.
+_PROPOSED_SIZES_PER_OCTAVE = 2
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,26 @@ class TrainingOptions:
     padding: int | None = None
     overlap: float | None = None
     threshold: float | None = None
+    verifier: bool = False
+    steps: int | None = None
+    width: float = 1
+    memory: float = 400
+    checkpoint: PathLike | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rotations", tuple(self.rotations))
         if self.sizes not in range(1, _MOST_SIZES + 1):
             raise Error(f"sizes must be a whole number from 1 to {_MOST_SIZES}, not {self.sizes}")
+        if self.verifier not in (True, False):
+            raise Error(f"verifier must be True or False, not {self.verifier!r}")
+        if not self.verifier and (self.steps, self.width, self.checkpoint) != (None, 1, None):
+            raise Error("steps, width and checkpoint are for a verifier; add verifier=True")
+        if self.steps is not None and whole_number("steps", self.steps) < 1:
+            raise Error(f"steps must be 1 or more, not {self.steps}")
+        if not 0.25 <= number("width", self.width) <= 4:
+            raise Error(f"width must be from 0.25 to 4, not {self.width}")
+        if not number("memory", self.memory) >= 0:
+            raise Error(f"memory must be 0 or more megabytes, not {self.memory}")
         if self.c is not None and not 0 < number("c", self.c) <= 1e6:
             raise Error(f"c must be above 0 and at most 1e6, not {self.c}")
         if self.rounds not in range(101):
@@ -68,7 +86,13 @@ class TrainingOptions:
     @property
     def level_step(self) -> float:
         if self.scale_step is None:
-            return float(2 ** (self.sizes / _SIZES_PER_OCTAVE))
+            return float(
+                2
+                ** (
+                    self.sizes
+                    / (_PROPOSED_SIZES_PER_OCTAVE if self.verifier else _SIZES_PER_OCTAVE)
+                )
+            )
         if not 1 < number("scale_step", self.scale_step) <= 1e6:
             raise Error(f"scale_step must be finite and above 1, not {self.scale_step}")
         return self.scale_step

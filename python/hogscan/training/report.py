@@ -4,7 +4,6 @@ from typing import Any
 
 from hogscan.detector import Detector
 from hogscan.training.held_out import HeldOut
-from hogscan.training.trainer import Trainer
 
 _POOR = 0.7
 
@@ -32,9 +31,10 @@ def _advice(held_out: HeldOut, results: dict[str, Any] | None, objects: int) -> 
     return advice
 
 
-def finish(trainer: Trainer, held_out: HeldOut, threshold: float | None, **facts: Any) -> Detector:
+def finish(
+    detector: Detector, held_out: HeldOut, threshold: float | None, **facts: Any
+) -> Detector:
     """The trained detector with its threshold and report. `facts` count the `objects`."""
-    detector = trainer.detector
     threshold = held_out.best_threshold() if threshold is None else threshold
     results = held_out.summary(threshold) if held_out.objects and held_out.has_background else None
     report = {
@@ -43,11 +43,9 @@ def finish(trainer: Trainer, held_out: HeldOut, threshold: float | None, **facts
         "windows": [template.window for template in detector.templates],
         "min_size": detector.settings.min_size,
         "overlap": detector.settings.overlap,
-        "c": trainer.c,
         "threshold": threshold,
-        "positives": sum(cache.positives for cache in trainer.caches),
-        "negatives": sum(len(cache) - cache.positives for cache in trainer.caches),
         "held_out": results,
         "advice": _advice(held_out, results, facts["objects"]),
     }
-    return detector.replace(threshold=threshold, report=report)
+    calibration = None if results is None else held_out.calibration()
+    return detector.replace(threshold=threshold, report=report, calibration=calibration)

@@ -72,7 +72,7 @@ def _with_aligned_boxes(detector: Detector, scene: Scene) -> Scene:
     return replace(scene, boxes=np.array([aligned(detector, pixels, box) for box in scene.boxes]))
 
 
-def _from_size(least: float, scene: Scene) -> Scene:
+def from_size(least: float, scene: Scene) -> Scene:
     """Objects that the model is not to find count neither way."""
     is_small = sides(scene.boxes)[:, 1] < least
     ignored = np.concatenate([scene.ignored, scene.boxes[is_small]])
@@ -135,21 +135,22 @@ def _has_background(scenes: Sequence[Scene], pictures: Sequence[Survey]) -> bool
     return bool(has_room.sum() >= min(ENOUGH_BACKGROUNDS, len(scenes) / 2))
 
 
-def train_from_scenes(
+def fit_to_scenes(
     scenes: Sequence[Scene],
     label: str,
     options: TrainingOptions,
     workers: Workers,
     random: np.random.Generator,
-) -> Detector:
+) -> tuple[Trainer, list[Survey], int]:
+    """The trainer with its templates, the survey of its scenes, and the templates' margin."""
     if options.object_box is not None:
         raise Error("object_box is for crops; with labelled scenes, give window and margin")
     if options.min_size is not None:
         scenes = [
-            _from_size(_SMALLEST_FOUND * number("min_size", options.min_size), s) for s in scenes
+            from_size(_SMALLEST_FOUND * number("min_size", options.min_size), s) for s in scenes
         ]
     if options.align:
-        first = train_from_scenes(scenes, label, options.for_alignment(), workers, random)
+        first = fit_to_scenes(scenes, label, options.for_alignment(), workers, random)[0].detector
         move = partial(_with_aligned_boxes, first.replace(templates=first.templates[:1]))
         scenes = list(workers.map("Aligning", move, scenes))
     labelled = [scene for scene in scenes if len(scene.boxes)]
@@ -182,7 +183,19 @@ def train_from_scenes(
     # People stop labelling where objects get tiny, so what is found there is no safe negative.
     labelled_from = min(float(np.quantile(sizes[:, 1], 0.05)), poses[0].template.size)
     trainer.fit(options.c, options.rounds, random, max(labelled_from, settings.min_size or 0))
-    facts = {"objects": len(sizes), "images": len(scenes), "margin": margin}
+    return trainer, pictures, margin
+
+
+def train_from_scenes(
+    scenes: Sequence[Scene],
+    label: str,
+    options: TrainingOptions,
+    workers: Workers,
+    random: np.random.Generator,
+) -> Detector:
+    trainer, pictures, margin = fit_to_scenes(scenes, label, options, workers, random)
     held_out, prior = _held_out(trainer)
-    held_out.has_background = _has_background(labelled + empty, pictures)
-    return finish(trainer, held_out, options.threshold, **facts).replace(size_prior=prior)
+    held_out.has_background = _has_background(trainer.scenes, pictures)
+    objects = sum(len(scene.boxes) for scene in trainer.scenes)
+    facts = {"objects": objects, "images": len(scenes), "margin": margin, **trainer.facts}
+    return finish(trainer.detector.replace(size_prior=prior), held_out, options.threshold, **facts)

@@ -63,6 +63,13 @@ class Trainer:
     def detector(self) -> Detector:
         return self.blank.replace(templates=[cache.template for cache in self.caches])
 
+    @property
+    def facts(self) -> dict[str, float]:
+        """For the report."""
+        positives = sum(cache.positives for cache in self.caches)
+        negatives = sum(map(len, self.caches)) - positives
+        return {"c": self.c, "positives": positives, "negatives": negatives}
+
     def add_positives(self, examples: Iterable[Example], fold: int) -> None:
         for index, features in examples:
             self.caches[index].add(features, 1, fold)

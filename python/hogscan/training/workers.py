@@ -1,31 +1,43 @@
-"""Where the trainer's per-picture work runs, and its progress bars."""
+"""Where the trainer's work runs, and its progress bars."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 from tqdm import tqdm
 
 from hogscan.parallel import Item, Result, ordered_map
 
+# Enough to keep a cluster busy, and little enough to hold in memory.
+_AHEAD_ON_EXECUTOR = 128
+
 
 @dataclass(frozen=True)
 class Workers:
-    executor: Executor
-    #: How many pictures may be under way at once.
-    ahead: int
+    #: This process's own threads.
+    pool: Executor
+    threads: int
+    #: The caller's, for work on pictures that pickles.
+    executor: Executor | None
     #: None shows bars on a terminal only.
     progress: bool | None
 
-    def bar(self, title: str, total: int) -> "tqdm[NoReturn]":
+    def bar(self, title: str, total: int, unit: str = "image") -> "tqdm[NoReturn]":
         hidden = None if self.progress is None else not self.progress
-        return tqdm(desc=title, total=total, unit="image", disable=hidden, leave=False)
+        return tqdm(desc=title, total=total, unit=unit, disable=hidden, leave=False)
+
+    def _results(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        if self.executor is not None:
+            return ordered_map(self.executor, work, items, _AHEAD_ON_EXECUTOR)
+        if self.threads == 1:
+            return map(work, items)
+        return ordered_map(self.pool, work, items, 4 * self.threads)
 
     def map_onto(
         self, bar: "tqdm[NoReturn]", work: Callable[[Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
-        for result in ordered_map(self.executor, work, items, self.ahead):
+        for result in self._results(work, items):
             bar.update()
             yield result
 
@@ -34,3 +46,10 @@ class Workers:
     ) -> Iterator[Result]:
         with self.bar(title, len(items)) as bar:
             yield from self.map_onto(bar, work, items)
+
+    def map_here(
+        self, work: Callable[[Item], Result], items: Iterable[Item], title: str = ""
+    ) -> Iterator[Result]:
+        """For work that shares this process's memory. Only work with a title has a bar."""
+        here = replace(self, executor=None)
+        return here.map(title, work, list(items)) if title else here._results(work, items)

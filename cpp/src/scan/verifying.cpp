@@ -1,0 +1,109 @@
+#include "scan/verifying.hpp"
+
+#include <cmath>
+
+#include "hogscan/limits.hpp"
+#include "runtime/check.hpp"
+#include "runtime/dispatch.hpp"
+
+namespace hogscan {
+
+namespace {
+
+/// Log-odds below this are not worth suppressing or reporting.
+constexpr float kHopeless = -6;
+/// No network is trained on larger corrections, and these keep every box finite.
+constexpr float kLargestCorrection = 1;
+
+Box corrected(const Box& box, const float* outputs) {
+  const auto output = [&](int i) {
+    return std::clamp(outputs[i], -kLargestCorrection, kLargestCorrection);
+  };
+  const float width = box.x1 - box.x0;
+  const float height = box.y1 - box.y0;
+  const float x = (box.x0 + box.x1) / 2 + output(0) * width;
+  const float y = (box.y0 + box.y1) / 2 + output(1) * height;
+  const float half_width = std::max(width * std::exp(output(2)), 1.0F) / 2;
+  const float half_height = std::max(height * std::exp(output(3)), 1.0F) / 2;
+  return {x - half_width, y - half_height, x + half_width, y + half_height};
+}
+
+/// Runs the look's network over up to kPatchesAtOnce candidates, and updates them.
+void look_at(const Job& job, const Verifier& verifier, const Look& look, Candidate* first,
+             int count, int worker) {
+  WorkerMemory& own = *job.memory.workers[worker];
+  const PreparedNetwork& network = job.prepared.networks[look.network];
+  std::uint8_t* patches = network.patches_in(own.network);
+  for (int i = 0; i < count; ++i) {
+    own.patches.cut(job.memory.octaves, verifier.networks[look.network].patch, {first[i].box},
+                    job.kernels, patches + i * network.patch_bytes());
+  }
+  const float* outputs = job.options.exact ? network.run_in_floats(count, own.network, job.kernels)
+                                           : network.run_in_bytes(count, own.network, job.kernels);
+  for (int i = 0; i < count; ++i, outputs += network.output_pitch()) {
+    const float* odds = outputs + kBoxOutputs;
+    const float* best = std::max_element(odds, odds + job.model.labels.size());
+    Candidate& candidate = first[i];
+    candidate.box = corrected(candidate.box, outputs);
+    candidate.score = look.memory * candidate.score + (1 - look.memory) * *best;
+    candidate.class_index = static_cast<int>(best - odds);
+  }
+}
+
+}  // namespace
+
+void verify(Job& job, const Verifier& verifier) {
+  std::vector<Candidate>& found = job.memory.candidates;
+  const Size image = job.pixels.size();
+  const float lowest = std::min(kHopeless, static_cast<float>(job.settings.threshold));
+  const auto is_lost = [&](const Candidate& c) {
+    return c.score < lowest || is_outside(c.box, image);
+  };
+  for (const Look& look : verifier.looks) {
+    // The first boxes stay on the scan's grid, where the network has learned to expect them.
+    const bool is_first = &look == &verifier.looks.front();
+    job.memory.suppressor.suppress(found, {1, look.merge_iou, is_first ? 0 : kWeightPerLogOdds},
+                                   job.team);
+    const auto is_strong = [&](const Candidate& c) { return c.score >= look.from_score; };
+    const auto count = static_cast<int>(
+        std::partition_point(found.begin(), found.end(), is_strong) - found.begin());
+    check(count * job.prepared.networks[look.network].operations() <= limits::kOperations,
+          "verifying ", count, " windows would take over ", limits::kOperations / 1e12,
+          " trillion operations; raise min_size, scale_step or stride, or give a region");
+    job.team.run(ceil_div(count, kPatchesAtOnce), [&](int batch, int worker) {
+      const int first = batch * kPatchesAtOnce;
+      look_at(job, verifier, look, &found[first], std::min(kPatchesAtOnce, count - first), worker);
+    });
+    found.erase(std::remove_if(found.begin(), found.end(), is_lost), found.end());
+    std::sort(found.begin(), found.end(), comes_before);
+  }
+}
+
+void cut_patches(const ImageView& image, const PatchShape& shape,
+                 const std::vector<PatchPlace>& places, std::uint8_t* out) {
+  const FloatScope scope;
+  validate(shape);
+  const Kernels& kernels = active_kernels();
+  const Pixels pixels(image, false, kernels);
+  check(image.width > 0 && image.height > 0, "the image has no pixels");
+  const std::function<bool()> never;
+  Team team(1, never);
+  const Lease lease(Workspace::of_this_thread(), team.size());
+  Octaves& octaves = lease.memory().octaves;
+  octaves.build(pixels, false, Octaves::for_scale(std::max(image.width, image.height) / 4.0), team,
+                kernels, nullptr);
+  WorkerMemory& own = *lease.memory().workers[0];
+  const std::ptrdiff_t bytes =
+      std::ptrdiff_t{kPatchChannels} * shape.size.width * shape.size.height;
+  std::uint8_t* patch = own.network.bytes[0].reserve(bytes);
+  for (const PatchPlace& place : places) {
+    const Box& box = place.box;
+    for (const float value : {box.x0, box.y0, box.x1, box.y1, place.angle})
+      check_range("a patch's place", value, -1e7, 1e7);
+    check(box.x1 > box.x0 && box.y1 > box.y0, "a patch's box is empty");
+    own.patches.cut(octaves, shape, place, kernels, patch);
+    out = std::copy_n(patch, bytes, out);
+  }
+}
+
+}  // namespace hogscan

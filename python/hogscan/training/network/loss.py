@@ -1,0 +1,60 @@
+"""What a network is asked for: the object's box, and odds that say how well that box fits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from hogscan.boxes import Floats, centres, iou, sides
+from hogscan.training.network.layers import Values
+from hogscan.verifier import BOX_OUTPUTS
+
+#: Corrections are learned in this unit, which makes them about as large as log-odds.
+BOX_UNIT = 0.2
+#: The class of a patch that shows no object.
+BACKGROUND = -1
+
+_BOX_WEIGHT = 0.5
+# In box units. Smaller errors are squared.
+_NEGLIGIBLE_ERROR = 0.15
+# The wanted probability rises from 0 to 1 between these overlaps of the corrected box.
+_POOR_FIT, _GOOD_FIT = 0.35, 0.7
+
+
+def corrections(boxes: Floats, objects: Floats) -> Floats:
+    """What takes each box to its object, as the core applies it."""
+    shifts = (centres(objects) - centres(boxes)) / sides(boxes)
+    return np.hstack([shifts, np.log(sides(objects) / sides(boxes))])
+
+
+def corrected(boxes: Floats, by: Floats) -> Floats:
+    middle, half = centres(boxes) + by[:, :2] * sides(boxes), sides(boxes) * np.exp(by[:, 2:]) / 2
+    return np.hstack([middle - half, middle + half])
+
+
+@dataclass(frozen=True)
+class Targets:
+    classes: NDArray[np.intp]
+    corrections: Floats
+
+
+def wanted_probabilities(outputs: Values, targets: Targets, classes: int) -> Floats:
+    unit = np.array([[0.0, 0, 1, 1]])
+    guessed = corrected(unit, (outputs[:, :BOX_OUTPUTS] * BOX_UNIT).clip(-1, 1))
+    fit = (iou(guessed, corrected(unit, targets.corrections)) - _POOR_FIT) / (_GOOD_FIT - _POOR_FIT)
+    return np.asarray(fit.clip(0, 1)[:, None] * (targets.classes[:, None] == np.arange(classes)))
+
+
+def loss_of(outputs: Values, targets: Targets, wanted: Floats) -> tuple[float, Values]:
+    """The mean over the patches, and its gradient."""
+    odds = outputs[:, BOX_OUTPUTS : BOX_OUTPUTS + wanted.shape[1]]
+    errors = outputs[:, :BOX_OUTPUTS] - targets.corrections / BOX_UNIT
+    errors *= (targets.classes != BACKGROUND)[:, None]
+    slopes = (errors / _NEGLIGIBLE_ERROR).clip(-1, 1)
+    loss = _BOX_WEIGHT * (slopes * (errors - slopes * _NEGLIGIBLE_ERROR / 2)).sum()
+    loss += (np.logaddexp(0, odds) - wanted * odds).sum()
+    gradient = np.zeros_like(outputs)
+    gradient[:, :BOX_OUTPUTS] = _BOX_WEIGHT * slopes
+    gradient[:, BOX_OUTPUTS : BOX_OUTPUTS + wanted.shape[1]] = expit(odds) - wanted
+    return float(loss) / len(outputs), gradient / np.float32(len(outputs))

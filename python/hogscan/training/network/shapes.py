@@ -1,0 +1,47 @@
+"""The layers of a verifier's two networks."""
+
+from dataclasses import dataclass
+
+from hogscan._core import CHANNEL_GROUP
+from hogscan.boxes import Size
+
+
+@dataclass(frozen=True)
+class Convolution:
+    kernel: int
+    stride: int
+    channels: int
+
+
+@dataclass(frozen=True)
+class Shape:
+    """After the convolutions come a fully connected layer of `hidden` values, and the outputs."""
+
+    patch: Size
+    context: float
+    convolutions: tuple[Convolution, ...]
+    hidden: int
+    classes: int = 1
+
+
+def _patch(short: int, long: int, aspect: float) -> Size:
+    if aspect < 3 / 4:
+        return short, long
+    return (long, short) if aspect > 4 / 3 else (short, short)
+
+
+def sieve_shape(aspect: float) -> Shape:
+    """For all proposals: about a third of a million multiply-adds. `aspect` is the objects'."""
+    layers = (Convolution(4, 2, 16), Convolution(3, 2, 32), Convolution(3, 1, 32))
+    return Shape(_patch(24, 32, aspect), 0.25, layers, 64)
+
+
+def judge_shape(aspect: float, width: float) -> Shape:
+    """For the few that pass the sieve: about two million multiply-adds, times `width` squared."""
+
+    def widened(channels: int) -> int:
+        return max(int(channels * width) // CHANNEL_GROUP, 1) * CHANNEL_GROUP
+
+    plan = [(4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 2, 64), (3, 1, 96)]
+    layers = tuple(Convolution(kernel, stride, widened(count)) for kernel, stride, count in plan)
+    return Shape(_patch(40, 56, aspect), 0.3, layers, widened(64))

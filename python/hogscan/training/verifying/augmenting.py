@@ -1,0 +1,46 @@
+"""Other light, colour and occlusion for patches, so that a network depends on none of them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hogscan._core import PATCH_DEVIATION, PATCH_ZERO
+from hogscan.training.network.layers import Values
+
+_LUMA = np.array([[0.299], [0.587], [0.114]])
+_SHARE_GREY = 0.25
+_SHARE_COVERED, _WIDEST_COVER = 0.3, 0.42
+
+
+def _colour_changes(count: int, random: np.random.Generator) -> Values:
+    """For each patch, a matrix that a pixel is multiplied by."""
+    saturations = random.uniform(0.5, 1.5, (count, 1, 1))
+    colours = saturations * np.eye(3) + (1 - saturations) * _LUMA
+    colours += random.normal(0, 0.05, colours.shape)
+    colours *= np.exp(random.normal(0, 0.2, (count, 1, 3)))
+    colours[random.random(count) < _SHARE_GREY] = _LUMA
+    changes = np.tile(np.eye(4), (count, 1, 1))
+    changes[:, :3, :3] = colours * np.exp(random.normal(0, 0.1, (count, 1, 1)))
+    return np.asarray(changes / PATCH_DEVIATION, np.float32)
+
+
+def _cover(patches: NDArray[np.uint8], random: np.random.Generator) -> None:
+    """Puts a part of its neighbour over some patches."""
+    covered = np.flatnonzero(random.random(len(patches)) < _SHARE_COVERED)
+    size = np.array(patches.shape[1:3])
+    sides = (random.uniform(0.15, _WIDEST_COVER, (len(covered), 2)) * size).astype(int)
+    places, sources = random.integers(size - sides + 1, size=(2, *sides.shape)).tolist()
+    for index, (h, w), (y, x), (v, u) in zip(covered, sides.tolist(), places, sources, strict=True):
+        patches[index, y : y + h, x : x + w] = patches[index - 1, v : v + h, u : u + w]
+
+
+def augmented(patches: NDArray[np.uint8], random: np.random.Generator) -> Values:
+    """As a network learns from them: floats around 0. Changes `patches`."""
+    _cover(patches, random)
+    pixels: Values = patches.reshape(len(patches), -1, 4).astype(np.float32)
+    pixels -= PATCH_ZERO
+    pixels = (pixels @ _colour_changes(len(patches), random)).reshape(len(patches), -1)
+    # A bend in the tones, as another gamma gives.
+    bent = pixels * random.uniform(-0.08, 0.08, (len(patches), 1)).astype(np.float32)
+    bent += 1
+    bent *= pixels
+    return np.asarray(bent)

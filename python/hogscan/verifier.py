@@ -1,0 +1,99 @@
+"""The parts of a verifier, and their counterparts in the core. docs/verifier.md explains them."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hogscan import _core
+from hogscan.boxes import Size
+
+PATCH_CHANNELS = 4
+#: A network's outputs before those of the classes.
+BOX_OUTPUTS = 4
+#: Verified scores below this say little.
+LOWEST_ODDS = -4.0
+
+
+def _read_only(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    values.flags.writeable = False
+    return values
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """A convolution without padding. `weights` are rows x columns x inputs x outputs."""
+
+    weights: NDArray[np.float32]
+    biases: NDArray[np.float32]
+    stride: int = 1
+
+    def to_core(self) -> _core.Layer:
+        return _core.Layer(kernel=self.weights.shape[1::-1], **vars(self))
+
+    @staticmethod
+    def from_core(core: _core.Layer) -> "Layer":
+        weights = core.weights.reshape(*core.kernel[::-1], -1, len(core.biases))
+        return Layer(_read_only(weights), _read_only(core.biases), core.stride)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """It is shown a box with `context` of its size added on each side, stretched to `patch`."""
+
+    patch: Size
+    context: float
+    layers: tuple[Layer, ...]
+
+    @property
+    def multiply_adds(self) -> int:
+        """For one patch."""
+        size, total = np.array(self.patch[::-1]), 0
+        for layer in self.layers:
+            size = (size - layer.weights.shape[:2]) // layer.stride + 1
+            total += layer.weights.size * int(size.prod())
+        return total
+
+    def to_core(self) -> _core.Network:
+        patch = _core.PatchShape(size=self.patch, context=self.context)
+        return _core.Network(patch=patch, layers=[layer.to_core() for layer in self.layers])
+
+    @staticmethod
+    def from_core(core: _core.Network) -> "Network":
+        return Network(
+            core.patch.size, core.patch.context, tuple(map(Layer.from_core, core.layers))
+        )
+
+
+@dataclass(frozen=True)
+class Look:
+    """One pass of a network over the boxes that score `from_score` or more.
+
+    Boxes above `merge_iou` are merged first. `memory` is the old score's share in the new one.
+    """
+
+    network: int
+    from_score: float
+    merge_iou: float
+    memory: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Verifier:
+    """Small networks that judge the linear scan's best windows and correct their boxes."""
+
+    networks: tuple[Network, ...]
+    looks: tuple[Look, ...]
+    merge_iou: float
+
+    def to_core(self) -> _core.Verifier:
+        return _core.Verifier(
+            networks=[network.to_core() for network in self.networks],
+            looks=[_core.Look(**vars(look)) for look in self.looks],
+            merge_iou=self.merge_iou,
+        )
+
+    @staticmethod
+    def from_core(core: _core.Verifier) -> "Verifier":
+        looks = (Look(*(getattr(look, own.name) for own in fields(Look))) for look in core.looks)
+        return Verifier(tuple(map(Network.from_core, core.networks)), tuple(looks), core.merge_iou)
