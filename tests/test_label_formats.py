@@ -25,13 +25,14 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("from_windows", [False, True])
+@pytest.mark.parametrize("encoding", [None, "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("writer", WRITERS)
-def test_every_format_gives_the_same_boxes(folder, writer, from_windows):
+def test_every_format_gives_the_same_boxes(folder, writer, encoding):
     source = writer(folder)
-    for path in folder.rglob("*.*") if from_windows else []:
+    for path in folder.rglob("*.*") if encoding else []:
         if path.parent.name != "images":
-            path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+            text = path.read_bytes().decode("utf-8-sig")
+            path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
     labels = read_labels(source, "sign")
     assert (labels.label, boxes_by_name(labels)) == ("sign", SIGNS)
     assert not any(len(scene.ignored) for scene in labels.scenes)
@@ -178,10 +179,47 @@ def test_decimal_commas_elsewhere_settle_a_doubtful_number(folder):
     assert scene.boxes.tolist() == [[1.125, 2.5, 30, 50]]
 
 
-def test_other_encodings_and_huge_files_are_refused(folder):
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", '"file,x1,y1,x2,y2,class"\r\n"007.png,10.5,20,50,60,""a b"""\r\n'),
+        ("a.csv", "file,x1,y1,x2,y2,class\n7,10.5,20,50,60,a b\n"),
+        (
+            "a.csv",
+            "file,x1,y1,x2,y2,class\n\ufefffile,x1,y1,x2,y2,class\n7,10.5,20,50,60,a b\n\x1a",
+        ),
+        ("a.txt", '"007.png"\t11,5\t21\t50\t60\t"a b"\n'),
+        ("a.txt", '"007.png 11.5 21 50 60 a b"\n'),
+        ("007.xml", '\n<?xml version="1.0"?>' + voc_text("007.png", [("a b", (10.5, 20, 50, 60))])),
+    ],
+)
+def test_what_spreadsheets_and_editors_make_of_a_file(tmp_path, name, text):
+    picture(tmp_path / "007.png")
+    labels = read_labels(write(tmp_path / name, text))
+    assert (labels.label, boxes_by_name(labels)) == ("a b", {"007.png": [[10.5, 20, 50, 60]]})
+
+
+@pytest.mark.parametrize("row", ["0,0.15,0.4,0.2,0.4,,", "0;0,15;0,4;0,2;0,4"])
+@pytest.mark.parametrize(("name", "text"), [("Classes.TXT", "a"), ("set.yaml", "names: [a]")])
+def test_yolo_files_from_a_spreadsheet_and_from_powershell(tmp_path, row, name, text):
+    picture(tmp_path / "a.png")
+    write(tmp_path / "a.txt", row)
+    (tmp_path / name).write_text(text, "utf-16")
+    labels = read_labels(tmp_path)
+    assert (labels.label, boxes_by_name(labels)) == ("a", {"a.png": [[10, 20, 50, 60]]})
+
+
+def test_xml_may_declare_any_encoding(tmp_path):
+    picture(tmp_path / "a.png")
+    text = '<?xml version="1.0" encoding="GBK"?>' + voc_text("a.png", [("标志", (1, 2, 30, 50))])
+    (tmp_path / "a.xml").write_text(text, "gbk")
+    assert read_labels(tmp_path).label == "标志"
+
+
+def test_unknown_encodings_and_huge_files_are_refused(folder):
     path = folder / "a.csv"
-    path.write_bytes((HEADER + "café b.png;1;2;30;50").encode("cp1252"))
-    with pytest.raises(hogscan.Error, match=r"a\.csv:2: not UTF-8"):
+    path.write_bytes(HEADER.encode() + b"\x81.png;1;2;30;50")
+    with pytest.raises(hogscan.Error, match=r"a\.csv: not text in a known encoding"):
         read_labels(path)
     with path.open("wb") as file:
         file.truncate(MOST_BYTES + 1)

@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +16,7 @@ from xml.parsers import expat
 import yaml
 
 from hogscan._core import Error
+from hogscan.io.images import IMAGE_SUFFIXES
 
 Record = dict[str, Any]
 Row = tuple[str, list[str]]
@@ -25,6 +28,10 @@ MOST_BYTES = 200_000_000
 MOST_YAML_BYTES = 1_000_000
 # No XML attribute can have this name.
 _WHERE = " where"
+_WINDOWS_ENCODING = "cp1252"
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf)([\w-]+)""", re.IGNORECASE)
+_XML_DECLARATION = re.compile(r"\A(\s*)<\?xml [^>]*\?>")
+_ONE_CELL = re.compile(r'^"([^"\r\n]*(?:""[^"\r\n]*)*)"[,;\t]*(?=\r?$)', re.MULTILINE)
 
 
 def _read(path: Path, limit: int = MOST_BYTES) -> bytes:
@@ -35,12 +42,31 @@ def _read(path: Path, limit: int = MOST_BYTES) -> bytes:
     return path.read_bytes()
 
 
+def decoded(path: Path, limit: int = MOST_BYTES) -> str:
+    """Unicode of any kind, or else what an XML file declares, or else Windows' "ANSI".
+
+    The declaration comes second, as editors change a file's encoding and leave its text.
+    """
+    data = _read(path, limit)
+    encodings: list[str] = [json.detect_encoding(data)]
+    if encodings == ["utf-8"]:
+        declared = _XML_ENCODING.match(data)
+        encodings.append(declared[1].decode() if declared else _WINDOWS_ENCODING)
+    for encoding in encodings:
+        with suppress(UnicodeError, LookupError):
+            # Joining files on Windows leaves byte-order marks inside, and Ctrl-Z at the end.
+            return data.decode(encoding).replace("\ufeff", "").rstrip("\x1a")
+    raise Error(f"{path}: not text in a known encoding; save the file as UTF-8")
+
+
+def _unquoted(cell: re.Match[str]) -> str:
+    is_picture = Path(cell[1]).suffix.lower() in IMAGE_SUFFIXES
+    return cell[0] if is_picture else cell[1].replace('""', '"')
+
+
 def read_text(path: Path) -> str:
-    try:
-        return _read(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise Error(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+    """A spreadsheet that expects another delimiter takes a line for one cell, and may quote it."""
+    return _ONE_CELL.sub(_unquoted, decoded(path))
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -62,22 +88,20 @@ def csv_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
 
 
 def read_json(path: Path) -> Any:
-    data = _read(path)
+    text = decoded(path)
     try:
-        return json.loads(data)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise Error(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
-    except UnicodeDecodeError:
-        raise Error(f"{path}: not UTF-8 text; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise Error(f"{path}: not valid JSON: {error}") from None
 
 
 def read_yaml(path: Path) -> Any:
     """Every scalar stays text, so that a class may be called `no`, and no merge is expanded."""
-    data = _read(path, MOST_YAML_BYTES)
+    text = decoded(path, MOST_YAML_BYTES)
     try:
-        return yaml.load(data, yaml.BaseLoader)
+        return yaml.load(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise Error(f"{path}{line}: not valid YAML: {error.problem}") from None
@@ -87,7 +111,7 @@ def read_yaml(path: Path) -> Any:
 
 def read_xml(path: Path) -> Element:
     """The root element. `place_of` gives the file and line of any element."""
-    data = _read(path)
+    text = _XML_DECLARATION.sub(r"\1", decoded(path))
     parser, builder = expat.ParserCreate(), TreeBuilder()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -102,8 +126,8 @@ def read_xml(path: Path) -> Element:
     parser.CharacterDataHandler = builder.data
     parser.StartDoctypeDeclHandler = refuse_definitions
     try:
-        parser.Parse(data, True)
-    except (expat.ExpatError, ValueError, LookupError) as error:
+        parser.Parse(text, True)
+    except (expat.ExpatError, ValueError) as error:
         raise Error(f"{path}:{parser.CurrentLineNumber}: cannot read the XML: {error}") from None
     return builder.close()
 

@@ -15,7 +15,9 @@ from hogscan.labels.paths import portable
 
 _SIDES = ("x1", "y1", "x2", "y2")
 _WORD = re.compile(r"\S+")
-_NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
+# Before three digits, a comma could separate thousands.
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
 
 
 def _parts(line: str) -> tuple[str, list[str]]:
@@ -23,18 +25,22 @@ def _parts(line: str) -> tuple[str, list[str]]:
     words = list(_WORD.finditer(line))
     ends = (word for word in words if portable(word[0].strip('"')).suffix.lower() in IMAGE_SUFFIXES)
     end = next(ends, words[0]).end()
-    return line[:end].strip('"'), line[end:].split()
+    return line[:end].strip('"'), [word.strip('"') for word in line[end:].split()]
 
 
 def is_counted(fields: list[str]) -> bool:
     """Whether these are a count and four numbers for each of so many boxes."""
     boxes, left_over = divmod(len(fields) - 1, 4)
-    is_count = re.fullmatch(rf"0*{boxes}(\.0*)?", fields[0])
-    return bool(is_count) and not left_over and all(map(_NUMBER.fullmatch, fields))
+    is_count = re.fullmatch(rf"0*{boxes}([.,]0*)?", fields[0])
+    return bool(is_count) and not left_over and all(map(NUMBER.fullmatch, fields))
+
+
+def _coordinate(text: str, name: str, where: str) -> float:
+    return number(_DECIMAL_COMMA.sub(".", text), name, where)
 
 
 def _counted_marks(where: str, fields: list[str]) -> list[Mark]:
-    values = [number(text, "a coordinate", where) for text in fields[1:]]
+    values = [_coordinate(text, "a coordinate", where) for text in fields[1:]]
     boxes = (values[start : start + 4] for start in range(0, len(values), 4))
     return [Mark(where, (x, y, x + width, y + height)) for x, y, width, height in boxes]
 
@@ -42,12 +48,12 @@ def _counted_marks(where: str, fields: list[str]) -> list[Mark]:
 def _cornered_marks(where: str, fields: list[str]) -> list[Mark]:
     label = fields[len(_SIDES) :]
     # More numbers are a second box, or a count in front of the first.
-    if len(fields) < len(_SIDES) or (len(label) > 1 and all(map(_NUMBER.fullmatch, label))):
+    if len(fields) < len(_SIDES) or (len(label) > 1 and all(map(NUMBER.fullmatch, label))):
         raise Error(
             f"{where}: expected `name x1 y1 x2 y2` and at most a class after it, or on every line "
             "a name, a count and `x y width height` for so many boxes"
         )
-    corners = (number(text, side, where) for text, side in zip(fields, _SIDES, strict=False))
+    corners = (_coordinate(text, side, where) for text, side in zip(fields, _SIDES, strict=False))
     return [Mark(where, from_one_based(*corners), " ".join(label))]
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from hogscan._core import Error
 from hogscan.io.images import IMAGE_SUFFIXES
 from hogscan.labels.documents import DELIMITERS, ROWS_ABOVE_HEADER, LabelFile, Row, csv_rows
-from hogscan.labels.entries import Entry, Mark, flag, number, stated_size
+from hogscan.labels.entries import Entry, Mark, NotFound, flag, number, stated_size
 from hogscan.labels.locating import Locator
-from hogscan.labels.plain_list import is_counted
+from hogscan.labels.plain_list import NUMBER, is_counted
 
 SUFFIXES = (".csv", ".tsv")
 # Column names, in lower case and without punctuation. Earlier ones win.
@@ -33,7 +33,6 @@ _CORNER_AND_SIZE = (
     ("xmin", "ymin", "width", "height"),
 )
 _WITHOUT_HEADER = ["file", "x1", "y1", "x2", "y2", "class"]
-_NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 
 
@@ -54,7 +53,7 @@ def _columns(header: list[str]) -> _Columns | None:
 
 
 def _holds_box(cells: list[str]) -> bool:
-    return len(cells) >= 5 and all(map(_NUMBER.fullmatch, cells[1:5]))
+    return len(cells) >= 5 and all(map(NUMBER.fullmatch, cells[1:5]))
 
 
 def _layout(text: str, path: Path) -> tuple[str, _Columns, int] | None:
@@ -132,6 +131,18 @@ def _image_size(
     return size
 
 
+def _without_leading_zeros(name: str) -> str:
+    return name.lstrip("0")
+
+
+def _picture(name: str, locator: Locator) -> Path | NotFound:
+    """A spreadsheet takes the name `000012` for a number."""
+    found = locator.find(name)
+    if isinstance(found, NotFound) and name.isdigit():
+        return locator.find(name, _without_leading_zeros)
+    return found
+
+
 def recognises(file: LabelFile) -> bool:
     """A .txt file is a table if it has a header, or a delimiter that is not white space."""
     if file.suffix not in (*SUFFIXES, ".txt") or not (layout := _layout(file.text, file.path)):
@@ -151,6 +162,9 @@ def read(file: LabelFile, locator: Locator) -> list[Entry]:
         # What looks like a title may be a picture's name without its extension.
         rows[:0] = [row for row in above if isinstance(locator.find(row[1][0]), Path)]
         _refuse_opencvs_list(rows)
+    else:
+        # Files that were joined each bring their header.
+        rows = [row for row in rows if row[1] != above[-1][1]]
     records = []
     for where, cells in rows:
         if any(cells[len(columns.names) :]):
@@ -163,7 +177,7 @@ def read(file: LabelFile, locator: Locator) -> list[Entry]:
             raise Error(f"{where}: the image's name is missing")
         if name not in entries:
             size = _image_size(where, record, columns, decimal_marks)
-            entries[name] = Entry(where, locator.find(name), size=size)
+            entries[name] = Entry(where, _picture(name, locator), size=size)
         if any(map(record.get, columns.box)):
             entries[name].marks.append(_mark(where, record, columns, decimal_marks))
     return list(entries.values())

@@ -28,10 +28,15 @@ class Row:
     values: Sequence[float]
 
 
+def _fields(line: str) -> list[str]:
+    """No fraction has thousands, so a comma is a decimal mark unless nothing else separates."""
+    words = line.replace(";", " ").replace(",", ".").split()
+    return words if len(words) > 1 else line.rstrip(",").split(",")
+
+
 def read_rows(file: Path, classes: dict[str, str]) -> Iterator[Row]:
     for where, line in read_lines(file):
-        # No fraction has thousands, so a comma is a decimal mark.
-        first, *rest = line.replace(",", ".").split()
+        first, *rest = _fields(line)
         if len(rest) < _BOX:
             raise Error(f"{where}: expected a class and x y width height, or a polygon's x y pairs")
         index = f"{number(first, 'the class', where):g}"

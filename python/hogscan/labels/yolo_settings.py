@@ -26,6 +26,7 @@ DARKNET = (".data",)
 _PARTS = (".txt", *IMAGE_SUFFIXES)
 _USUAL_STEMS = ("data", "dataset")
 _CLASS_LISTS = ("classes.txt", "obj.names", "classes.names", "_darknet.labels")
+_CLASS_LIST_SUFFIXES = {Path(name).suffix for name in _CLASS_LISTS}
 _NAMES_OR_TRAIN = re.compile(rb"""\b(names|train)["']?\s*[:=]""", re.IGNORECASE)
 
 
@@ -142,7 +143,8 @@ def _set_folder(images: Path) -> Path:
 def _may_be_data_file(path: Path) -> bool:
     """Other programs' files need not even parse."""
     is_small = path.is_file() and path.stat().st_size <= MOST_YAML_BYTES
-    return is_small and bool(_NAMES_OR_TRAIN.search(path.read_bytes()))
+    # Without its zero bytes, a word in UTF-16 is the same as in ASCII.
+    return is_small and bool(_NAMES_OR_TRAIN.search(path.read_bytes().replace(b"\0", b"")))
 
 
 def _usual_data_file(folder: Path) -> DataFile | None:
@@ -177,7 +179,8 @@ def _meaning_in(folder: Path, images: Path) -> Meaning | None:
         if any(one.meaning() != files[0].meaning() for one in files):
             raise _several(folder, files)
         return files[0].meaning()
-    lists = [path for name in _CLASS_LISTS if (path := folder / name).is_file()]
+    held = {folded(path.name): path for path in files_in(folder, _CLASS_LIST_SUFFIXES)}
+    lists = [held[name] for name in _CLASS_LISTS if name in held]
     # Darknet's own `data/` folder holds the names of many sets.
     if not lists and len(named := files_in(folder, (".names",))) == 1:
         lists = named
