@@ -24,6 +24,11 @@ def without_notes(name):
     journal.write_text(journal.read_text().splitlines()[0] + "\n")
 
 
+def by_score(text):
+    first, *rows = text.splitlines(keepends=True)
+    return first + b"".join(sorted(rows, key=lambda row: row.rsplit(b",")[-1]))
+
+
 def refused(command, name):
     before = Path(name).read_bytes()
     message = detect(f"{command} -o {name} --resume", 1).stderr
@@ -61,6 +66,29 @@ def test_a_torn_picture_goes_and_the_others_stay(name):
         assert written("in/blank.pgm", name) == expected
         os.truncate(name, start)
         assert written("in/a.png", name) == whole
+
+
+@RESUMABLE
+@pytest.mark.parametrize(
+    "edit",
+    [
+        bytes.rstrip,
+        lambda text: b"\xef\xbb\xbf" + text,
+        lambda text: text + b"\r\n",
+        by_score,
+    ],
+    ids=["no last line break", "byte-order mark", "empty line", "sorted by score"],
+)
+def test_results_that_were_saved_again_keep_their_rows(name, edit):
+    shutil.copy("in/a.jpg", "in/b.jpg")
+    detect(f"in/a.jpg in/b.jpg {MANY} -o {name}")
+    edited = edit(Path(name).read_bytes())
+    Path(name).write_bytes(edited)
+    for _ in range(2):
+        detect(f"in/blank.pgm {MANY} -o {name} --resume")
+        *kept, added = filter(None, Path(name).read_bytes().splitlines())
+        assert kept == edited.strip().splitlines()
+        assert b"blank.pgm" in added
 
 
 def test_a_torn_picture_without_notes_is_scanned_again_or_refused():

@@ -4,7 +4,7 @@ Its heading is the model and options. Notes follow, each before the rows that it
 
     ["folder", the working folder, the same relative to the results]
     ["file", its name, the stamp's two fields if it has one]
-    ["rows", a file's name, a frame, how many CSV rows it has]
+    ["rows", a file's name, a frame, how many CSV rows it has, the score in the last]
 """
 
 import hashlib
@@ -57,8 +57,8 @@ def file_note(name: str | Path, stamp: Stamp | None) -> Note:
     return ["file", str(name), *(stamp or ())]
 
 
-def rows_note(name: str | Path, frame: int, count: int) -> Note:
-    return ["rows", str(name), frame, count]
+def rows_note(name: str | Path, frame: int, count: int, score: str) -> Note:
+    return ["rows", str(name), frame, count, score]
 
 
 @dataclass
@@ -68,8 +68,9 @@ class Journal:
     folders: tuple[str, str] | None = None
     #: By `identity`. None for a file that cannot be recognised again.
     stamps: dict[str, Stamp | None] = field(default_factory=dict)
-    #: How many rows the last picture in the results should have.
+    #: How many rows the last picture in the results should have, and the score in the last.
     last_count: int | None = None
+    last_score: str | None = None
 
 
 def read_journal(path: Path, last: Place | None) -> Journal:
@@ -83,6 +84,7 @@ def read_journal(path: Path, last: Place | None) -> Journal:
                 journal.stamps[identity(name)] = Stamp(status, digest)
             case ["file", str(name)]:
                 journal.stamps[identity(name)] = None
-            case ["rows", str(name), frame, int(count)] if (identity(name), frame) == wanted:
-                journal.last_count = count
+            case ["rows", str(name), frame, int(count), str(score)]:
+                if (identity(name), frame) == wanted:
+                    journal.last_count, journal.last_score = count, score
     return journal

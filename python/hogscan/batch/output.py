@@ -125,7 +125,8 @@ class _ResultsFile:
             self._noted = result.path
         if isinstance(self._format, Csv):
             frame = result.moment.frame if result.moment else 0
-            notes.append(journal.rows_note(result.path, frame, max(len(result.found), 1)))
+            scores = [str(score) for _, score in result.rounded()] or [""]
+            notes.append(journal.rows_note(result.path, frame, len(scores), scores[-1]))
         return notes
 
     def write(self, result: Result) -> None:

@@ -63,16 +63,17 @@ def _check_folder(path: Path, names: Iterable[str], journal: Journal) -> None:
 
 def _lacks_rows(path: Path, rows: Rows, journal: Journal, inputs: Mapping[str, Path]) -> bool:
     """Whether the last picture in a CSV file is to be taken out as unfinished."""
-    if rows.last is None:
+    if rows.last is None or rows.is_reordered():
         return False
     if journal.last_count is not None:
-        return rows.last_count < journal.last_count
+        is_whole = rows.is_ended or rows.last_score == journal.last_score
+        return rows.last_count < journal.last_count or not is_whole
     name, frame = rows.last
     if identity(name) in inputs:
         return True  # Scanning it again settles the doubt.
     torn = rows.torn.replace(b'"', b"")
     starts = [f"{name},{cell},".replace('"', "").encode() for cell in ("", frame)]
-    if torn and any(start.startswith(torn[: len(start)]) for start in starts):
+    if not rows.is_ended or (torn and any(one.startswith(torn[: len(one)]) for one in starts)):
         raise Error(
             f"{path}: cannot resume, as the rows of {name} may be cut short; "
             f"add that file to the inputs, {_START_ANEW}"
@@ -122,7 +123,7 @@ def plan_resumption(path: Path, sources: Sequence[Source], *, is_csv: bool) -> R
         rows.drop_last()
     notes = [folder_note(path), *_check_files(path, rows.frames(), journal, inputs)]
     if is_csv and rows.last is not None:
-        notes.append(rows_note(*rows.last, rows.last_count))
+        notes.append(rows_note(*rows.last, rows.last_count, rows.last_score))
     finished: Finished = {}
     for name, frame in rows.frames().items():
         # A video may have been continued under another spelling of its path.

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +26,9 @@ class Rows:
     #: The offsets at which the rows of `last` start, and at which all whole rows end.
     last_start: int = 0
     end: int = 0
+    #: The score in the last CSV row, and whether a line break shows that none of it is missing.
+    last_score: str = ""
+    is_ended: bool = True
     #: What follows the whole rows.
     torn: bytes = b""
 
@@ -44,12 +48,16 @@ class Rows:
         name, frame = self.last
         return self.earlier | {name: max(frame, self.earlier.get(name, 0))}
 
+    def is_reordered(self) -> bool:
+        """Whether the last picture was passed before, as it is in a sorted file."""
+        return self.last is not None and self.earlier.get(self.last[0], -1) >= self.last[1]
+
     def drop_last(self) -> None:
         self.last, self.end = None, self.last_start
 
 
 def _read_json_lines(file: BinaryIO, rows: Rows) -> None:
-    for line in file:
+    for line in filter(bytes.strip, file):
         try:
             row = json.loads(line)
         except ValueError:
@@ -62,7 +70,7 @@ def _read_json_lines(file: BinaryIO, rows: Rows) -> None:
 
 
 def _csv_records(file: BinaryIO) -> Iterator[bytes]:
-    """Those that are whole. A line break within quotes belongs to a name."""
+    """The last may lack its line break. One within quotes belongs to a name."""
     record = b""
     for line in file:
         record += line
@@ -71,25 +79,33 @@ def _csv_records(file: BinaryIO) -> Iterator[bytes]:
             record = b""
     if record.count(b"\r\n") > 1:
         raise ValueError  # A stray quote has swallowed whole rows.
+    if record.count(b'"') % 2 == 0:
+        yield record
 
 
 def _read_csv(file: BinaryIO, rows: Rows) -> None:
     header = file.readline()
     if header != Csv.opening and Csv.opening.startswith(header):
         return
-    if header.rstrip() != Csv.opening.rstrip():
+    if header.replace(b'"', b"").rstrip() != Csv.opening.rstrip():
         raise ValueError
     rows.end = file.tell()
     for record in filter(bytes.strip, _csv_records(file)):
-        (cells,) = csv.reader([record.decode()])
+        is_ended = record.endswith((b"\r", b"\n"))
+        (cells,) = csv.reader([record.decode(errors="strict" if is_ended else "ignore")])
         if len(cells) != len(CSV_COLUMNS):
-            raise ValueError
+            if is_ended:
+                raise ValueError
+            return
         rows.add((cells[0], int(cells[1] or 0)), file.tell())
+        rows.last_score, rows.is_ended = cells[-1], is_ended
 
 
 def read_rows(path: Path, *, is_csv: bool) -> Rows:
     rows = Rows()
     with path.open("rb") as file:
+        if file.read(len(BOM_UTF8)) != BOM_UTF8:
+            file.seek(0)
         try:
             (_read_csv if is_csv else _read_json_lines)(file, rows)
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError, csv.Error):
