@@ -90,7 +90,7 @@ def test_a_deep_png_with_alpha(tmp_path, layout, channels):
     encoder = av.CodecContext.create("png", "w")
     encoder.width, encoder.height, encoder.pix_fmt = 64, 32, layout
     (tmp_path / "a.png").write_bytes(b"".join(map(bytes, encoder.encode(frame) + encoder.encode())))
-    expected = deep if channels == 4 else deep[..., 0]
+    expected = deep if channels == 4 else deep[..., [0, 0, 0, 1]]
     np.testing.assert_array_equal(hogscan.read_image(tmp_path / "a.png"), expected)
 
 

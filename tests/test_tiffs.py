@@ -237,3 +237,11 @@ def test_a_stack_that_is_cut_short(image, path):
     os.truncate(path, 2 * image.size)
     assert frames_before_the_error(path, "cut short") == [0]
     assert count_frames(path) is None
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize(("kind", "order"), [("minisblack", [0, 0, 0, 1]), ("rgb", [0, 1, 2, 3])])
+def test_transparency_is_kept(tmp_path, dtype, kind, order):
+    samples = np.random.default_rng(0).integers(256, size=(8, 9, order[-1] + 1)).astype(dtype)
+    tifffile.imwrite(tmp_path / "a.tif", samples, photometric=kind, extrasamples=["unassalpha"])
+    assert np.array_equal(hogscan.read_image(tmp_path / "a.tif"), samples[:, :, order])

@@ -13,7 +13,14 @@ from PIL import ImageFile, TiffImagePlugin
 from hogscan.io.files import PathLike
 from hogscan.io.levels import to_levels
 from hogscan.io.pillow import all_bits, open_picture, orientation_of, our_pixel_limit
-from hogscan.io.pixels import Header, Pixels, UnknownFormatError, check_size, naming_failures
+from hogscan.io.pixels import (
+    Header,
+    Pixels,
+    UnknownFormatError,
+    as_rgba,
+    check_size,
+    naming_failures,
+)
 
 if TYPE_CHECKING:
     from hogscan.io.tiff import Tiff
@@ -44,7 +51,7 @@ def _heif_samples(file: BinaryIO) -> Pixels:
     file.seek(0)
     heif = pi_heif.open_heif(file, convert_hdr_to_8bit=False)
     samples = np.array(heif)  # A view would not keep the decoder's memory alive.
-    return samples[:, :, 0] if samples.shape[2:] == (2,) else samples
+    return as_rgba(samples) if samples.shape[2:] == (2,) else samples
 
 
 def _deep_jpeg_2000(file: BinaryIO) -> Pixels | None:

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageFile, JpegImagePlugin, UnidentifiedImageError
 
 from hogscan._core import MAX_PIXELS
-from hogscan.io.pixels import Pixels, UnknownFormatError, check_size, known_orientation
+from hogscan.io.pixels import Pixels, UnknownFormatError, as_rgba, check_size, known_orientation
 
 _PILLOWS_DEFAULT_LIMIT = 2**30 // 12
 _TURNS = {
@@ -141,7 +141,7 @@ def all_bits(picture: ImageFile.ImageFile, open_again: Callable[[], ImageFile.Im
     halves = []
     for copy, half in zip((picture, open_again()), _HALVES[mode], strict=True):
         set_raw_mode(copy, half)
-        halves.append(upright_samples(copy)[:, :, 0 if mode == "LA;16B" else slice(None)])
+        halves.append(upright_samples(copy))
     upper, lower = halves
     samples: Pixels = upper.astype(np.uint16) << 8 | lower
-    return samples
+    return as_rgba(samples[:, :, ::2]) if mode == "LA;16B" else samples

@@ -44,6 +44,10 @@ def upright(stored: Pixels, orientation: int) -> Pixels:
     return np.ascontiguousarray(pixels[::down, ::across])
 
 
+def as_rgba(grey_and_alpha: Pixels) -> Pixels:
+    return grey_and_alpha[:, :, [0, 0, 0, 1]]
+
+
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise Error(f"the image is {width}x{height}; the limit is {MAX_PIXELS:,.0f} pixels")

@@ -14,7 +14,7 @@ from tifffile import PHOTOMETRIC, PLANARCONFIG, TIFF
 from hogscan._core import Error
 from hogscan.io.levels import to_levels
 from hogscan.io.pillow import all_bits, our_pixel_limit, raw_mode, set_raw_mode
-from hogscan.io.pixels import Header, Pixels, check_size, known_orientation, upright
+from hogscan.io.pixels import Header, Pixels, as_rgba, check_size, known_orientation, upright
 
 _GREYS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
 _GDAL_NO_DATA = 42113
@@ -48,11 +48,14 @@ def _suits_tifffile(page: Any) -> bool:
 
 
 def _colours(page: Any, samples: Pixels) -> Pixels:
-    """Grey or RGB, without alpha or other extra samples."""
+    """Grey, RGB or RGBA, without other extra samples."""
+    # Samples of other types are stretched together, which an alpha channel would upset.
+    has_alpha = samples.dtype in (np.uint8, np.uint16) and any(page.extrasamples[:1])
     if page.photometric in _GREYS:
-        return samples[:, :, 0]
+        is_plain = page.photometric == PHOTOMETRIC.MINISBLACK and samples.shape[2] == 2
+        return as_rgba(samples) if has_alpha and is_plain else samples[:, :, 0]
     if page.photometric == PHOTOMETRIC.RGB:
-        return samples[:, :, : 4 if samples.shape[2] == 4 and samples.dtype == np.uint8 else 3]
+        return samples[:, :, : 4 if has_alpha else 3]
     palette = page.colormap.T
     if samples.itemsize == 1:
         # Some writers store 8-bit colours in the 16-bit palette as they are.
