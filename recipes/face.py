@@ -1,19 +1,21 @@
 """Trains the built-in `face` model: HOGSCAN_DATA=... python recipes/face.py"""
 
-import os
-from pathlib import Path
-
 import hogscan
-
-DATA = Path(os.environ["HOGSCAN_DATA"])
-MODELS = Path(__file__).parents[1] / "python/hogscan/models"
+from data import MODELS, empty, labelled, partly_labelled, without_people
 
 hogscan.train(
-    DATA / "faces_wild/train.json",
-    negatives=DATA / "faces/train_negatives",
-    cell=4,
-    window=(36, 40),
-    rotations=(-20, 20),
-    align=True,
+    labelled("faces_wild/train.json")
+    + partly_labelled("faces_wild/train_masked.json")[::2]
+    + without_people()
+    + empty("faces/train_negatives"),
+    label="face",
     min_size=28,
+    descriptor=hogscan.Felzenszwalb(cell=4, colour=True),
+    window=(24, 28),
+    margin=2,
+    rounds=1,
+    verifier=True,
+    steps=18_000,
+    memory=11_000,
+    checkpoint="face.checkpoint",
 ).save(MODELS / "face.hogscan")

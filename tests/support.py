@@ -6,6 +6,7 @@ import sys
 from dataclasses import asdict
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image, ImageDraw
 
 import hogscan
@@ -92,3 +93,13 @@ def assert_finds_the_rings(boxes):
     assert boxes.shape == RINGS_IN_SCENE.shape
     heights = RINGS_IN_SCENE[:, 3:] - RINGS_IN_SCENE[:, 1:2]
     assert (abs(boxes - RINGS_IN_SCENE) < 0.15 * heights).all(), boxes
+
+
+def run_network(network, patches):
+    """A verifier's network as docs/verifier.md defines it."""
+    values = patches / 127
+    for layer in network.layers:
+        windows = sliding_window_view(values.clip(0, 1), layer.weights.shape[:2], (1, 2))
+        windows = windows[:, :: layer.stride, :: layer.stride]
+        values = np.tensordot(windows, layer.weights, ((4, 5, 3), (0, 1, 2))) + layer.biases
+    return values[:, 0, 0]

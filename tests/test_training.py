@@ -118,5 +118,5 @@ def test_a_positive_is_what_a_scan_scores(rings):
     pose = Pose(template, (32, 32), 0)
     for box, expected in zip(found.boxes, found.features, strict=True):
         at = Placement(centres(box), np.full(2, sides(box)[1] / 32))
-        [(_, features)] = cut_examples(rings, [pose], image, [(0, [at])])
+        [(_, features)] = cut_examples(rings, [pose], image, [(0, [at])], np.random.default_rng(0))
         np.testing.assert_array_equal(features, expected)

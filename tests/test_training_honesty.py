@@ -43,7 +43,7 @@ def test_cut_outs_labelled_as_scenes_give_no_figures():
     assert report["held_out"] is None
 
 
-@pytest.mark.parametrize("change", ["none", "mirror", "resize"])
+@pytest.mark.parametrize("change", ["none", "mirror", "turn", "resize"])
 def test_copies_stay_on_one_side_of_the_split(change):
     """The boxes lie on nothing in particular, so only a copy could give them away."""
     random = np.random.default_rng(0)
@@ -54,6 +54,10 @@ def test_copies_stay_on_one_side_of_the_split(change):
         "mirror": (
             [p[:, ::-1] for p in pictures],
             [abs(b[:, [2, 1, 0, 3]] - (160, 0) * 2) for b in boxes],
+        ),
+        "turn": (
+            [np.rot90(p) for p in pictures],
+            [abs(b[:, [1, 2, 3, 0]] - (0, 160) * 2) for b in boxes],
         ),
         "resize": (
             [Image.fromarray(p).resize((320, 240)) for p in pictures],

@@ -32,12 +32,30 @@ inline Model random_model(const Descriptor& descriptor, const std::vector<Size>&
   return model;
 }
 
-/// Both descriptors, in files of under 2 kB that use every field.
+/// Two looks of one small network with random weights, for two classes.
+inline Model with_verifier(Model model) {
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
+  const auto layer = [&](Size kernel, int stride, std::size_t inputs, std::size_t outputs) {
+    Layer made{kernel, stride, {}, std::vector<float>(outputs, 0.3F)};
+    made.weights.resize(inputs * outputs * kernel.width * kernel.height);
+    for (float& weight : made.weights) weight = static_cast<float>(random() % 2001) / 5e3F - 0.2F;
+    return made;
+  };
+  const Network network{{{5, 3}, 0.25F}, {layer({3, 2}, 2, 4, 16), layer({2, 1}, 1, 16, 6)}};
+  model.verifier = {{network}, {{0, -0.2F, 0.6F, 0}, {0, 0.2F, 0.7F, 0.5F}}, 0.4F};
+  model.labels = {"one", "other"};
+  model.calibration = {1.5F, -1};
+  model.settings.threshold = -3;
+  return model;
+}
+
+/// Both descriptors, in files of a few kB that use every field.
 inline std::vector<Model> tiny_models() {
   return {random_model(DalalTriggs{}, {{16, 24}}, false),
           random_model(DalalTriggs{{3, 2}, {6, 4}, {3, 4}, 3, true}, {{9, 8}, {6, 12}}, true),
           random_model(Felzenszwalb{}, {{16, 16}}, false),
-          random_model(Felzenszwalb{5, true}, {{10, 10}, {5, 15}}, true)};
+          random_model(Felzenszwalb{5, true}, {{10, 10}, {5, 15}}, true),
+          with_verifier(random_model(Felzenszwalb{4}, {{8, 8}}, false))};
 }
 
 }  // namespace hogscan::tests

@@ -1,6 +1,7 @@
 // Damaged files, the caller's floating-point state, failed allocations and the limit on work.
 #include <atomic>
 #include <cfenv>
+#include <cmath>
 #include <new>
 #include <thread>
 
@@ -168,6 +169,23 @@ void check_own_workspace(const Model& model, const Picture& picture) {
   expect(allocations() == first, "a released workspace starts afresh");
 }
 
+void check_targets_verify_alike(const Model& model, const Picture& picture) {
+  const Detector detector(model);
+  Options options = with_threads(2);
+  options.padding = 12;
+  options.overlap = 1;
+  std::vector<Detection> portable;
+  on_every_target([&](const std::string& target) {
+    const auto found = detector.detect(picture.view(), options);
+    if (portable.empty()) portable = found;
+    expect(found.size() > 20 && are_equal(found, portable), "verified boxes on " + target);
+    Options exact = options;
+    exact.exact = true;
+    expect_at_most(std::abs(detector.detect(picture.view(), exact)[0].score - found[0].score), 0.05,
+                   "the difference between bytes and floats on " + target);
+  });
+}
+
 void check_cancelling(int threads) {
   const Detector detector(random_model(Felzenszwalb{}, {{64, 64}}, false));
   const Picture picture = make_picture({1500, 1500}, 1);
@@ -190,6 +208,7 @@ void check_cancelling(int threads) {
 
 void test_safety() {
   const Picture picture = make_picture({45, 41}, 3);
+  check_targets_verify_alike(tiny_models().back(), make_picture({97, 71}, 3));
   for (const Model& model : tiny_models()) {
     check_damage(model);
     // On a new thread, which has no scratch memory yet.

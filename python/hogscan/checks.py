@@ -43,4 +43,6 @@ def corners(name: str, value: Any) -> Box:
 
 
 def flag(name: str, value: Any) -> bool:
+    if isinstance(value, str | bytes):
+        raise Error(f"{name} must be True or False, not {value!r}")
     return bool(value)

@@ -62,6 +62,10 @@ class Detector:
     ) -> None:
         if not isinstance(label, str):
             raise Error(f"label must be text, not {label!r}")
+        for template in templates:
+            shape, grid = np.shape(template.weights), descriptor.shape(template.window)
+            if len(shape) == 3 and shape != grid:
+                raise Error(f"the window's grid is {grid}, but its weights are {shape}")
         own_size = max((template.size for template in templates), default=1)
         model = _core.Model(
             descriptor=descriptor.to_core(),
@@ -251,6 +255,8 @@ def load(model: PathLike) -> Detector:
     if not path.exists():
         message = f"No such model file (the built-in models are {', '.join(built_in)})"
         raise FileNotFoundError(errno.ENOENT, message, os.fspath(model))
-    return Detector.__new__(Detector)._adopt(
-        _with_sound_text(_core.Detector.from_file(os.fsencode(path)), os.fspath(path))
-    )
+    try:
+        core = _core.Detector.from_file(os.fsencode(path))
+    except UnicodeDecodeError as error:  # The core's message holds a path that is not UTF-8.
+        raise Error(os.fsdecode(error.object)) from None
+    return Detector.__new__(Detector)._adopt(_with_sound_text(core, os.fspath(path)))

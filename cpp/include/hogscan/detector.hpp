@@ -38,7 +38,7 @@ class Detector {
   [[nodiscard]] std::vector<Candidate> proposals(const ImageView& image, double merge_iou,
                                                  const Options& options = {}) const;
 
-  /// The candidates over this pyramid, which stands in for the options of size, region and spacing.
+  /// The candidates over this pyramid, which stands in for the options of size and spacing.
   [[nodiscard]] std::vector<Candidate> scan(const ImageView& image, const Pyramid& pyramid,
                                             const Options& options = {}) const;
 

@@ -103,6 +103,7 @@ template <class File>
 void fields(File& file, Descriptor& descriptor) {
   std::size_t kind = descriptor.index();
   file.choice(kind, std::variant_size_v<Descriptor>);
+  static_assert(std::variant_size_v<Descriptor> == 2, "the next line knows only two kinds");
   if (kind != descriptor.index()) descriptor = Felzenszwalb{};
   std::visit([&](auto& chosen) { fields(file, chosen); }, descriptor);
 }

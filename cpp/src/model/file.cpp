@@ -8,6 +8,7 @@
 #include "hogscan/limits.hpp"
 #include "model/checksum.hpp"
 #include "model/fields.hpp"
+#include "runtime/float_scope.hpp"
 
 namespace hogscan {
 
@@ -42,6 +43,7 @@ std::string read_model_file(const std::string& path) {
 }
 
 std::string serialise(const Model& model) {
+  const FloatScope scope;
   validate(model);
   const std::string body = write_sections(model);
   const std::size_t size = kHeaderBytes + body.size() + kChecksumBytes;
@@ -56,6 +58,7 @@ std::string serialise(const Model& model) {
 }
 
 Model parse_model(const void* bytes, std::size_t size) {
+  const FloatScope scope;
   const std::string_view file(static_cast<const char*>(bytes), size);
   check(file.substr(0, kMagic.size()) == kMagic.substr(0, size), "not a hogscan model file");
   check_size(size);

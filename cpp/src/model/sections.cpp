@@ -4,6 +4,7 @@
 
 #include "model/fields.hpp"
 #include "model/file.hpp"
+#include "model/settings.hpp"
 
 namespace hogscan {
 
@@ -11,12 +12,30 @@ namespace {
 
 constexpr std::size_t kTagBytes = 4;
 
-template <class File>
-void settings_fields(File& file, Settings& s) {
-  numbers(file, s.threshold, s.min_size, s.max_size, s.scale_step, s.overlap, s.size_prior,
-          s.stride, s.padding);
-  for (bool* flag : {&s.averaging, &s.grey, &s.integer_gradients, &s.early_rejection})
-    file.choice(*flag, 2);
+/// By name, and only those that differ from their defaults, so that a new setting keeps no older
+/// reader from a model that does not use it.
+void settings_fields(Writer& file, const Settings& settings) {
+  for_each_setting([&](std::string name, auto member, double /*lowest*/, double /*highest*/) {
+    if (settings.*member == Settings{}.*member) return;
+    list_of_numbers(file, name);
+    file.number(static_cast<double>(settings.*member));
+  });
+}
+
+void settings_fields(Reader& file, Settings& settings) {
+  while (!file.is_done()) {
+    const std::string_view name = file.take(file.word());
+    double value = 0;
+    file.number(value);
+    bool is_known = false;
+    for_each_setting([&](const char* own_name, auto member, double lowest, double highest) {
+      if (name != own_name) return;
+      check_range(own_name, value, lowest, highest);
+      settings.*member = static_cast<std::decay_t<decltype(settings.*member)>>(value);
+      is_known = true;
+    });
+    check(is_known, "the model has a setting which this hogscan does not know; upgrade hogscan");
+  }
 }
 
 template <class File>
@@ -139,7 +158,7 @@ Model read_sections(std::string_view body) {
     missing.erase(known);
   }
   for (const Section& known : missing)
-    check(known.is_in != nullptr, "the model file has no section ", known.tag);
+    check(!known.is_needed || known.is_in != nullptr, "the model file has no section ", known.tag);
   return model;
 }
 

@@ -2,6 +2,7 @@
 
 #include "hogscan/limits.hpp"
 #include "kernels/kernels.hpp"
+#include "model/settings.hpp"
 #include "model/shapes.hpp"
 #include "runtime/check.hpp"
 #include "runtime/float_scope.hpp"
@@ -103,18 +104,12 @@ void validate(const PatchShape& patch) {
 
 void validate(const Settings& settings) {
   const FloatScope scope;
-  check_range("threshold", settings.threshold, -1e30, 1e30);
-  check_range("min_size", settings.min_size, 1, 1e9);
-  check(settings.max_size == 0 ||
-            (settings.max_size >= settings.min_size && settings.max_size <= 1e9),
-        "max_size (", settings.max_size, ") must be finite and not below min_size (",
-        settings.min_size, ")");
-  check(settings.scale_step > 1 && settings.scale_step <= 1e6,
-        "scale_step must be finite and above 1, not ", settings.scale_step);
-  check_range("stride", settings.stride, 1, limits::kWindowSide);
-  check_range("padding", settings.padding, 0, limits::kWindowSide);
-  check_range("size_prior", settings.size_prior, -1e6, 1e6);
-  check_range("overlap", settings.overlap, 0, 1);
+  check(settings.scale_step > 1, "scale_step must be above 1, not ", settings.scale_step);
+  for_each_setting([&](const char* name, auto member, double lowest, double highest) {
+    check_range(name, settings.*member, lowest, highest);
+  });
+  check(settings.max_size == 0 || settings.max_size >= settings.min_size, "max_size (",
+        settings.max_size, ") must not be below min_size (", settings.min_size, ")");
 }
 
 void validate(const Model& model) {

@@ -1,12 +1,10 @@
 // Version 1 has no sections: its fields follow each other in a fixed order.
 #include "model/fields.hpp"
 #include "model/file.hpp"
-#include "runtime/float_scope.hpp"
 
 namespace hogscan {
 
 Model read_version_1(std::string_view body) {
-  const FloatScope scope;
   Reader file(body);
   Model model;
   fields(file, model.descriptor);

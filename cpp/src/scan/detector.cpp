@@ -113,6 +113,7 @@ std::vector<Candidate> Detector::proposals(const ImageView& image, double merge_
 
 std::vector<Candidate> Detector::scan(const ImageView& image, const Pyramid& pyramid,
                                       const Options& options) const {
+  check(!options.region, "a scan over a given pyramid takes no region");
   Job job(*prepared_, image, options, Workspace::of_this_thread());
   scan_pyramid(job, pyramid, job.settings.threshold);
   return std::move(job.memory.candidates);

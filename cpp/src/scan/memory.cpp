@@ -23,6 +23,11 @@ Lease::Lease(Workspace& workspace, int workers)
 
 Lease::~Lease() {
   memory_->octaves.trim();
+  constexpr std::size_t kCandidatesToKeep = 50'000;
+  if (memory_->candidates.capacity() > kCandidatesToKeep) {
+    memory_->candidates = std::vector<Candidate>();
+    memory_->suppressor = Suppressor();
+  }
   workspace_->memory_ = std::move(memory_);
 }
 

@@ -28,6 +28,7 @@ class FeatureRing {
 
 /// Some windows in one row of a grid: `count` of them, `step` columns apart from the ring's first.
 struct WindowRun {
+  /// In the whole grid.
   int row;
   int step;
   int count;
@@ -38,6 +39,7 @@ struct WindowRun {
 };
 
 struct Hit {
+  /// From the ring's first column, which is the tile's.
   int column;
   float score;
 };

@@ -31,7 +31,11 @@ def journal_path(results: Path) -> Path:
 
 def heading_of(detector: Detector, options: Mapping[str, Any]) -> bytes:
     """All that decides the results."""
-    settings = {name: value for name, value in options.items() if name != "threads"}
+    settings = {
+        name: value
+        for name, value in options.items()
+        if name != "threads" and value is not None and value is not False
+    }
     model = hashlib.sha256(detector.to_bytes()).hexdigest()
     return json.dumps(settings | {"model": model}, sort_keys=True).encode()
 

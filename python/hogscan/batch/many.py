@@ -1,8 +1,9 @@
 """`Detector.detect_many`, and the sharing of threads among pictures."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
+from contextlib import closing
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -64,7 +65,7 @@ def _outcomes(
     images: Iterator[ImageLike],
     executor: Executor | None,
     options: dict[str, Any],
-) -> Iterator[Detections | Exception]:
+) -> Generator[Detections | Exception, None, None]:
     snapshots = map(partial(_snapshot, bool(options.get("bgr"))), images)
     if executor is not None:
         work = partial(_attempt, detect, options | {"threads": options.get("threads") or 1})
@@ -82,11 +83,12 @@ def _is_path(image: object) -> bool:
     return isinstance(image, str | os.PathLike)
 
 
-def _raising(outcomes: Iterator[Detections | Exception]) -> Iterator[Detections]:
-    for outcome in outcomes:
-        if isinstance(outcome, Exception):
-            raise outcome
-        yield outcome
+def _raising(outcomes: Generator[Detections | Exception, None, None]) -> Iterator[Detections]:
+    with closing(outcomes):  # The error's traceback would keep the pool at work.
+        for outcome in outcomes:
+            if isinstance(outcome, Exception):
+                raise outcome
+            yield outcome
 
 
 def detect_many(

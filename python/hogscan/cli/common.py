@@ -51,7 +51,9 @@ def scan_options(command: Command) -> Command:
     for option in reversed(fields(ScanOptions)):
         if option.metadata["command"]:
             name, kind = "--" + option.name.replace("_", "-"), _TYPES[option.metadata["check"]]
-            command = click.option(name, help=option.metadata["meaning"], **kind)(command)
+            command = click.option(
+                name, default=option.default, help=option.metadata["meaning"], **kind
+            )(command)
     return command
 
 

@@ -20,6 +20,14 @@ def describe(detector: Detector) -> str:
         ("size prior", f"{settings.size_prior:.3g}"),
         ("threshold", f"{settings.threshold:.3g}"),
     ]
+    if (verifier := detector.verifier) is not None:
+        networks = (
+            "{}x{} px, {:.1f} M multiply-adds".format(*network.patch, network.multiply_adds / 1e6)
+            for network in verifier.networks
+        )
+        rows.append(("verifier", "; then ".join(networks)))
+    if "steps" in report:
+        rows.append(("trained on", "{objects} objects, for {steps} steps".format_map(report)))
     if "margin" in report:
         rows.append(("margin", f"{report['margin']} px"))
     if "c" in report:

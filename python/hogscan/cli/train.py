@@ -89,6 +89,11 @@ def _check_output(output: Path, overwrite: bool, options: Mapping[str, Any]) -> 
 @click.option("--padding", type=int, help="Level pixels by which windows may pass the border.")
 @click.option("--overlap", type=float, help="Drop boxes that overlap a stronger one more.")
 @click.option("--threshold", type=float, help="The model's default threshold.")
+@click.option("--verifier", is_flag=True, help="Also train networks that judge the best windows.")
+@click.option("--steps", type=int, help="How long the verifier learns.")
+@click.option("--width", type=float, help="How wide the verifier's layers are; 1 by default.")
+@click.option("--memory", type=float, help="Megabytes of pictures that its training may keep.")
+@click.option("--checkpoint", type=PATH, help="A file for its progress, from which a run goes on.")
 @click.option("--seed", type=int, help="The same seed gives the same model.")
 @click.option("--threads", type=int, help="By default, all that this process may use.")
 def train(output: Path, overwrite: bool, descriptor: str, **options: Any) -> None:

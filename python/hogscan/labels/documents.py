@@ -5,7 +5,6 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,9 +27,6 @@ MOST_BYTES = 200_000_000
 MOST_YAML_BYTES = 1_000_000
 # No XML attribute can have this name.
 _WHERE = " where"
-_WINDOWS_ENCODING = "cp1252"
-_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf)([\w-]+)""", re.IGNORECASE)
-_XML_DECLARATION = re.compile(r"\A(\s*)<\?xml [^>]*\?>")
 _ONE_CELL = re.compile(r'^"([^"\r\n]*(?:""[^"\r\n]*)*)"[,;\t]*(?=\r?$)', re.MULTILINE)
 
 
@@ -43,20 +39,15 @@ def _read(path: Path, limit: int = MOST_BYTES) -> bytes:
 
 
 def decoded(path: Path, limit: int = MOST_BYTES) -> str:
-    """Unicode of any kind, or else what an XML file declares, or else Windows' "ANSI".
-
-    The declaration comes second, as editors change a file's encoding and leave its text.
-    """
+    """From Unicode of any kind. A code page cannot be told from another, so none is guessed."""
     data = _read(path, limit)
-    encodings: list[str] = [json.detect_encoding(data)]
-    if encodings == ["utf-8"]:
-        declared = _XML_ENCODING.match(data)
-        encodings.append(declared[1].decode() if declared else _WINDOWS_ENCODING)
-    for encoding in encodings:
-        with suppress(UnicodeError, LookupError):
-            # Joining files on Windows leaves byte-order marks inside, and Ctrl-Z at the end.
-            return data.decode(encoding).replace("\ufeff", "").rstrip("\x1a")
-    raise Error(f"{path}: not text in a known encoding; save the file as UTF-8")
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Error(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+    # Joining files on Windows leaves byte-order marks inside, and Ctrl-Z at the end.
+    return text.replace("\ufeff", "").rstrip("\x1a")
 
 
 def _unquoted(cell: re.Match[str]) -> str:
@@ -111,7 +102,7 @@ def read_yaml(path: Path) -> Any:
 
 def read_xml(path: Path) -> Element:
     """The root element. `place_of` gives the file and line of any element."""
-    text = _XML_DECLARATION.sub(r"\1", decoded(path))
+    data = _read(path)
     parser, builder = expat.ParserCreate(), TreeBuilder()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -126,8 +117,8 @@ def read_xml(path: Path) -> Element:
     parser.CharacterDataHandler = builder.data
     parser.StartDoctypeDeclHandler = refuse_definitions
     try:
-        parser.Parse(text, True)
-    except (expat.ExpatError, ValueError) as error:
+        parser.Parse(data, True)
+    except (expat.ExpatError, ValueError, LookupError) as error:
         raise Error(f"{path}:{parser.CurrentLineNumber}: cannot read the XML: {error}") from None
     return builder.close()
 

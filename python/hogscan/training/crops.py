@@ -124,7 +124,7 @@ class _Cutter:
         for share, pixels in enumerate(versions):
             own = enumerate(placements[share :: len(versions)] for placements in wanted)
             # A turned window reaches far past the crop, and would learn the streaks of its edge.
-            examples += cut_examples(self.blank, self.poses, pixels, own, "symmetric")
+            examples += cut_examples(self.blank, self.poses, pixels, own, random, "symmetric")
         return examples
 
 

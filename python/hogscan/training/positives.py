@@ -1,6 +1,7 @@
 """Positive examples: the scanner's own windows on an object, and on varied copies of it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -14,6 +15,7 @@ from hogscan.boxes import Floats, centres, sides
 from hogscan.detector import Detector
 from hogscan.io.images import Pixels, as_pixels
 from hogscan.training.layout import Pose
+from hogscan.training.lighting import SHARE_RELIT, relit, sees_light
 from hogscan.training.svm import Features
 
 #: A template's index, and features for it.
@@ -24,6 +26,7 @@ Border = Literal["edge", "symmetric"]
 # Objects are varied until a template has about this many examples.
 _ENOUGH_EXAMPLES = 500
 _MOST_COPIES = 16
+_OTHER_LIGHTS = 3
 # A picture is warped at this many times the template's resolution, if it has them, so that the
 # blur of warping is lost in the scanner's own resampling.
 _OVERSAMPLING = 1.4
@@ -108,16 +111,13 @@ class _Surroundings:
         return np.asarray(copy), Placement(half, np.full(2, scale))
 
 
-def cut_examples(
+def _cut(
     detector: Detector,
     poses: list[Pose],
     pixels: Pixels,
     wanted: Iterable[tuple[int, Iterable[Placement]]],
-    turned_border: Border = "edge",
+    turned_border: Border,
 ) -> list[Example]:
-    """From an 8-bit picture, in no particular order. `wanted` has a template's index and the
-    variations of one object in each item.
-    """
     cell, options = detector.descriptor.step[0], _core.Options(threads=1)
 
     def scanned(picture: Pixels, places: list[tuple[int, Placement]]) -> Iterator[Example]:
@@ -142,3 +142,29 @@ def cut_examples(
             else:
                 as_is.append((index, at))
     return [*examples, *scanned(pixels, as_is), *scanned(pixels[:, ::-1], mirrored)]
+
+
+def cut_examples(
+    detector: Detector,
+    poses: list[Pose],
+    pixels: Pixels,
+    wanted: Iterable[tuple[int, Iterable[Placement]]],
+    random: np.random.Generator,
+    turned_border: Border = "edge",
+) -> list[Example]:
+    """From an 8-bit picture, in no particular order.
+
+    Each item of `wanted` is a template's index and the variations of one object.
+    """
+    if not sees_light(detector.descriptor):
+        return _cut(detector, poses, pixels, wanted, turned_border)
+    chances = [1 - SHARE_RELIT] + [SHARE_RELIT / _OTHER_LIGHTS] * _OTHER_LIGHTS
+    by_light = defaultdict(list)
+    for index, placements in wanted:
+        for at in placements:
+            by_light[random.choice(len(chances), p=chances)].append((index, [at]))
+    examples = []
+    for light, own in by_light.items():
+        lit = relit(pixels, random) if light else pixels
+        examples += _cut(detector, poses, lit, own, turned_border)
+    return examples

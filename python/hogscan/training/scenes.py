@@ -21,6 +21,7 @@ from hogscan.training.choices import ASPECT_TOLERANCE, choose_layout, choose_set
 from hogscan.training.folds import folds_of, originals_of
 from hogscan.training.held_out import ENOUGH_BACKGROUNDS, ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
 from hogscan.training.layout import Pose, mismatch
+from hogscan.training.mining import hard_negatives, likely_proposals
 from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import Example, Placement, copies_for, cut_examples, variations
 from hogscan.training.report import finish
@@ -62,7 +63,7 @@ def _examples(
     for box, index in np.argwhere(takers).tolist():
         placement = _placement(scene.boxes[box], poses[index])
         wanted.append((index, variations(placement, copies[index], mirror, cell, random)))
-    return cut_examples(blank, poses, as_bytes(scene.image), wanted)
+    return cut_examples(blank, poses, as_bytes(scene.image), wanted, random)
 
 
 def _with_aligned_boxes(detector: Detector, scene: Scene) -> Scene:
@@ -182,7 +183,9 @@ def fit_to_scenes(
         trainer.add_positives(examples, trainer.folds[index])
     # People stop labelling where objects get tiny, so what is found there is no safe negative.
     labelled_from = min(float(np.quantile(sizes[:, 1], 0.05)), poses[0].template.size)
-    trainer.fit(options.c, options.rounds, random, max(labelled_from, settings.min_size or 0))
+    mine_from = max(labelled_from, settings.min_size or 0)
+    miner = likely_proposals if options.verifier else hard_negatives
+    trainer.fit(options.c, options.rounds, random, mine_from, miner)
     return trainer, pictures, margin
 
 

@@ -1,7 +1,7 @@
 """The loop that every kind of training shares: solve, mine, solve again."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -80,6 +80,7 @@ class Trainer:
         rounds: int,
         random: np.random.Generator,
         mine_from: float | None = None,
+        miner: Callable[[Detector, int, tuple[Scene, int]], Mined] = hard_negatives,
     ) -> None:
         """Negatives come from objects of height `mine_from` up, by default the model's least."""
         values = max(cache.template.weights.size for cache in self.caches)
@@ -88,7 +89,7 @@ class Trainer:
         mining = {"min_size": mine_from or self.blank.settings.min_size, "size_prior": 0}
         everything = random.permutation(len(self.scenes))
         sampled = everything[: min(budget, _MOST_MINED // 4)]
-        jobs = [(self.scenes[index], int(random.integers(2**63))) for index in sampled]
+        jobs = self._jobs(sampled, random)
         sample = partial(
             random_negatives, self.detector.replace(**mining), math.ceil(budget / len(jobs))
         )
@@ -102,9 +103,11 @@ class Trainer:
             cuts = [[1 / 8, 1 / 4, 1 / 2], [1 / 2], []][min(number, 2)] if len(order) >= 32 else []
             with self.workers.bar(f"Mining {number + 1}/{rounds}", len(order)) as bar:
                 for batch in np.split(order, [int(cut * len(order)) for cut in cuts]):
-                    mine = partial(hard_negatives, self.detector.replace(**mining), per_scene)
-                    scenes = [self.scenes[index] for index in batch]
-                    self._learn(batch, self.workers.map_onto(bar, mine, scenes))
+                    mine = partial(miner, self.detector.replace(**mining), per_scene)
+                    self._learn(batch, self.workers.map_onto(bar, mine, self._jobs(batch, random)))
+
+    def _jobs(self, indices: Iterable[int], random: np.random.Generator) -> list[tuple[Scene, int]]:
+        return [(self.scenes[index], int(random.integers(2**63))) for index in indices]
 
     def _add_blank_negatives(self) -> None:
         """Pictures of clutter alone do not teach that an empty page holds no object."""

@@ -13,7 +13,7 @@ from hogscan.training.network.layers import Values, product
 _WARM_UP = 0.02
 _MOMENTUM, _SQUARES_MOMENTUM = 0.9, 0.99
 # The largest step in a run of 1,000, as a part of the weights' length. Longer runs take smaller.
-_LONGEST_STEP = 0.04
+_LONGEST_STEP = 0.03
 _ADAM_STEP = 0.01
 
 

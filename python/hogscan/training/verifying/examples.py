@@ -17,9 +17,7 @@ MATCHING_IOU = 0.3
 #: Marks an example that does not come from the pool's background.
 NOT_POOLED = -1
 
-_PER_OBJECT, _MOST_OBJECTS, _BACKGROUND_PER_PICTURE = 6, 6, 20
-# The chance of any background box, beside its probability of being taken for an object.
-_EASY_CHANCE = 0.04
+_PER_OBJECT, _MOST_OBJECTS = 10, 6
 _SHARE_OF_REAL_BOXES = 0.6
 # Deviations of shift and of log size: of a box made from a label, and of every box.
 _MADE_UP_JITTER = np.array([0.1, 0.1, 0.16, 0.16])
@@ -88,8 +86,11 @@ class Sampler:
     #: How many times the usual number of examples a picture gives.
     plenty: int
 
+    def count_on(self, objects: Floats) -> int:
+        return min(len(objects), _MOST_OBJECTS) * _PER_OBJECT * self.plenty
+
     def _on_objects(self, objects: Floats, pool: Pool, random: np.random.Generator) -> Floats:
-        count = min(len(objects), _MOST_OBJECTS) * _PER_OBJECT * self.plenty
+        count = self.count_on(objects)
         chosen = random.integers(max(len(objects), 1), size=count)
         boxes = corrected(objects[chosen], random.normal(0, _MADE_UP_JITTER, (count, 4)))
         if self.aspects:
@@ -107,15 +108,11 @@ class Sampler:
         pixels: Pixels,
         scene: Scene,
         pool: Pool,
-        hardness: Floats,
+        expected: Floats,
         random: np.random.Generator,
     ) -> Examples:
-        """`hardness` is how likely each box of the pool's background was last taken to be."""
-        sources = np.empty(0, np.intp)
-        if len(hardness):
-            chances = hardness.astype(np.float64) + _EASY_CHANCE
-            count = min(_BACKGROUND_PER_PICTURE * self.plenty, 2 * len(chances))
-            sources = random.choice(len(chances), count, p=chances / chances.sum())
+        """`expected` is how often each box of the pool's background is drawn, on average."""
+        sources = np.repeat(np.arange(len(expected)), random.poisson(expected))
         on_objects = self._on_objects(scene.boxes, pool, random)
         boxes = np.concatenate([on_objects, pool.background[sources]])
         sources = np.concatenate([np.full(len(on_objects), NOT_POOLED), sources])

@@ -4,6 +4,7 @@ Every random choice follows from the seed and from its place in the run, and gra
 in a fixed order. So neither the number of threads nor a checkpoint changes the result.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import partial
@@ -26,7 +27,10 @@ from hogscan.training.workers import Workers
 from hogscan.verifier import BOX_OUTPUTS, Network
 
 _SHARDS_PER_STEP = 4
-_PICTURES_PER_ROUND = 384
+_EXAMPLES_PER_ROUND = 20_000
+_BACKGROUND_PER_OBJECT = 1.0
+# The weight of any background box, beside its probability of being taken for an object.
+_EASY_WEIGHT = 0.05
 _SHARDS_FOR_EXPORT = 32
 # The streams of random numbers.
 _WEIGHTS, _TURNS, _PICTURE, _ORDER, _SHARD = range(5)
@@ -61,6 +65,9 @@ class Fitting:
         self._starts = np.cumsum([0, *(len(pool.background) for pool in pools)])
         self._hardness = np.full(self._starts[-1], 0.5, np.float32)
         self._round = self._step = 0
+        self._on_objects = sum(sampler.count_on(scene.boxes) for scene in pictures.scenes)
+        per_picture = self._on_objects * (1 + _BACKGROUND_PER_OBJECT) / len(pictures)
+        self._visits_per_round = math.ceil(_EXAMPLES_PER_ROUND / per_picture)
 
     def _random(self, *place: int) -> np.random.Generator:
         return np.random.default_rng([*self._seed, *place])
@@ -83,24 +90,32 @@ class Fitting:
             for name, values in self._state().items():
                 values[...] = checkpoint.get(name)
 
-    def _draw_from(self, visit: int) -> Examples:
-        turn, place = divmod(visit, len(self._pictures))
-        index = int(self._random(_TURNS, turn).permutation(len(self._pictures))[place])
+    def _draw_from(self, expected: Floats, visit: tuple[int, int]) -> Examples:
+        number, index = visit
         start, end = self._starts[index : index + 2]
         examples = self._sampler.draw(
             self._pictures[index],
             self._pictures.scenes[index],
             self._pools[index],
-            self._hardness[start:end],
-            self._random(_PICTURE, visit),
+            expected[start:end],
+            self._random(_PICTURE, number),
         )
         examples.sources[examples.sources != NOT_POOLED] += start
         return examples
 
     def _draw_round(self) -> tuple[Examples, NDArray[np.intp]]:
         """The examples, and their indices by step, shard and place."""
-        visits = range(self._round * _PICTURES_PER_ROUND, (self._round + 1) * _PICTURES_PER_ROUND)
-        parts = list(self._workers.map_here(self._draw_from, visits))
+        numbers = self._round * self._visits_per_round + np.arange(self._visits_per_round)
+        turns, places = np.divmod(numbers, len(self._pictures))
+        orders = {
+            turn: self._random(_TURNS, turn).permutation(len(self._pictures)) for turn in set(turns)
+        }
+        visits = [
+            (n, orders[turn][place]) for n, turn, place in zip(numbers, turns, places, strict=True)
+        ]
+        weights = self._hardness.astype(np.float64) + _EASY_WEIGHT
+        expected = weights * (_BACKGROUND_PER_OBJECT * self._on_objects / max(weights.sum(), 1))
+        parts = list(self._workers.map_here(partial(self._draw_from, expected), visits))
         columns = ([getattr(part, own.name) for part in parts] for own in fields(Examples))
         examples = Examples(*map(np.concatenate, columns))
         order = self._random(_ORDER, self._round).permutation(len(examples.classes))

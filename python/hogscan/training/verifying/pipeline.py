@@ -148,8 +148,8 @@ class Pipeline:
         )
         pools = self.pools("Proposing", partial(_proposals, linear, lowest))
         aspects = tuple(float(np.divide(*sides(np.array(t.object_box)))) for t in linear.templates)
-        sampler = Sampler(sieve_shape(self.aspect), self.options.mirror, aspects, 3)
-        sieve = self.fit("sieve", sampler, pools, max(self.steps // 2, min(self.steps, 2000)))
+        sampler = Sampler(sieve_shape(self.aspect), self.options.mirror, aspects, 2)
+        sieve = self.fit("sieve", sampler, pools, max(self.steps // 3, min(self.steps, 2000)))
 
         def detector_with(network: Network) -> Detector:
             verifier = Verifier((network,), (Look(0, cut, _PROPOSAL_IOU),), _JUDGED_IOU)
