@@ -24,6 +24,8 @@ function(hogscan_configure target)
   # Only explicit multiply-adds are fused, so that every target breaks ties alike.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off
                          $<$<BOOL:${HOGSCAN_WERROR}>:-Werror>)
+  # Position-independent code would otherwise never inline a function that other files can see.
+  target_compile_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
   # A parent project with no build type would otherwise get unoptimised kernels.
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
   target_include_directories(${target} PRIVATE cpp/include cpp/src)

@@ -1,45 +1,90 @@
-"""The built-in models on the test sets, with default settings: python bench/accuracy.py"""
+"""The built-in models and their neural peers, at default settings: python bench/accuracy.py"""
 
-from dataclasses import replace
-
-from PIL import Image
+from functools import partial
 
 import hogscan
-from common import data_folder, print_header, print_row
-from hogscan.labels import read_labels
+import networks
+import robustness
+from common import SIZES, data_folder, machine, photos, print_header, print_row, race
+from hogscan.labels import Scene, read_labels
+
+# For each kind of object: the peer, and the test sets with their protocols.
+KINDS = {
+    "face": (
+        ("YuNet", networks.yunet),
+        [
+            ("faces_wild/test.json", {}),
+            ("faces/test_photos.json", {}),
+            ("faces/test_scenes.json", {"iou": 0.3}),
+        ],
+    ),
+    "person": (
+        ("FastestDet", networks.fastestdet),
+        [("people_wild/test.json", {}), ("inria/test_scenes.json", {"aspect": 0.41})],
+    ),
+}
+# A peer's threshold for its curves, and one that its users would take, for its time.
+PEERS_LOWEST, PEERS_USUAL = 0.05, 0.6
+
+
+def scenes_of(name: str) -> list[Scene]:
+    return list(read_labels(data_folder() / name).scenes)
+
+
+def accuracy() -> None:
+    print_header("Test set", "IoU", "Model", "AP", "Miss rate", "Precision", "Recall", "AP, exact")
+    for kind, ((peer, make_peer), sets) in KINDS.items():
+        find = make_peer(PEERS_LOWEST)
+        for name, protocol in sets:
+            score = partial(hogscan.evaluate, labels=scenes_of(name), **protocol)
+            place = f"`{name.removesuffix('.json')}`", protocol.get("iou", 0.5)
+            for model in (kind, f"{kind}-linear"):
+                ours, exact = (score(hogscan.load(model), exact=exact) for exact in (False, True))
+                figures = (
+                    ours.average_precision,
+                    ours.log_average_miss_rate,
+                    ours.precision,
+                    ours.recall,
+                )
+                print_row(
+                    *place, f"`{model}`", *(f"{x:.3f}" for x in (*figures, exact.average_precision))
+                )
+            theirs = score([find(hogscan.read_image(scene.image)) for scene in scenes_of(name)])
+            figures = theirs.average_precision, theirs.log_average_miss_rate
+            print_row(*place, peer, *(f"{x:.3f}" for x in figures), "", "", "")
+
+
+def speed() -> None:
+    print_header("Model", "Size", "Time", "Peer", "Its time", "Ratio")
+    for kind, ((peer, make_peer), _) in KINDS.items():
+        runners = [partial(hogscan.load(kind).detect, threads=1), make_peer(PEERS_USUAL)]
+        for size in SIZES:
+            ours, theirs = race(runners, photos(size, 12), repeats=7)
+            cells = (
+                f"{1000 * ours:.2f} ms",
+                peer,
+                f"{1000 * theirs:.1f} ms",
+                f"**{theirs / ours:.2g}**",
+            )
+            print_row(f"`{kind}`", "{}x{}".format(*size), *cells)
+
+
+def other_light_and_borders() -> None:
+    print_header("Model", "Test set", *robustness.CHANGES, "30% outside")
+    for kind, name in [("face", "faces/test_photos.json"), ("person", "inria/test_scenes.json")]:
+        for model in (kind, f"{kind}-linear"):
+            detector, scenes = hogscan.load(model), scenes_of(name)
+            shares = (
+                *robustness.survivors(detector, scenes),
+                robustness.found_at_border(detector, scenes),
+            )
+            print_row(
+                f"`{model}`", f"`{name.removesuffix('.json')}`", *(f"{x:.0%}" for x in shares)
+            )
+
 
 if __name__ == "__main__":
-    inria, scans, photos = (
-        read_labels(data_folder() / name).scenes
-        for name in ("inria/test_scenes.json", "faces/test_scenes.json", "faces/test_photos.json")
-    )
-    grey = [replace(scene, image=Image.open(scene.image).convert("L")) for scene in inria]
-    print_header(
-        "Model",
-        "Test set",
-        "AP",
-        "Miss rate",
-        "Precision",
-        "Recall",
-        "AP, exact",
-        "Miss rate, exact",
-    )
-    for model, name, scenes, protocol in [
-        ("person", "INRIA scenes", inria, {"aspect": 0.41}),
-        ("person", "INRIA scenes in grey", grey, {"aspect": 0.41}),
-        ("face", "CMU+MIT", scans, {"iou": 0.3}),
-        ("face", "FDDB photos", photos, {"iou": 0.3}),
-    ]:
-        fast, exact = (
-            hogscan.evaluate(hogscan.load(model), scenes, exact=e, **protocol)
-            for e in (False, True)
-        )
-        figures = [
-            fast.average_precision,
-            fast.log_average_miss_rate,
-            fast.precision,
-            fast.recall,
-            exact.average_precision,
-            exact.log_average_miss_rate,
-        ]
-        print_row(f"`{model}`", name, *(f"{figure:.3f}" for figure in figures))
+    print(machine())
+    speed()
+    accuracy()
+    other_light_and_borders()

@@ -95,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=5000)
     parser.add_argument("--frames", type=int, default=1000)
-    parser.add_argument("--model", default="person")
+    parser.add_argument("--model", default="person-linear")
     args = parser.parse_args()
     print(f"{machine()}; {args.model}. The command uses all cores and includes its start-up.")
     print_header(

@@ -1,4 +1,4 @@
-"""How `person` scales with pixels and cores, and Python's share: python bench/scaling.py"""
+"""How `person-linear` scales with pixels and cores, and Python's share: python bench/scaling.py"""
 
 import heapq
 import re
@@ -16,11 +16,11 @@ import hogscan
 from common import SIZES, machine, photos, print_header, print_row, pyramid_pixels, race
 from hogscan import _core
 
-PERSON = hogscan.load("person")
+PERSON = hogscan.load("person-linear")
 LARGE = (6000, 4000)
 PEAK_SCRIPT = """
 import sys, numpy, hogscan
-detector = hogscan.load("person")
+detector = hogscan.load("person-linear")
 print(open("/proc/self/status").read())
 detector.detect(numpy.load(sys.argv[1]))
 print(open("/proc/self/status").read())
@@ -92,7 +92,7 @@ def python_share() -> None:
     tracemalloc.start()
     hogscan.suppress(boxes, random.random(len(boxes)))
     print_header("Python", "Figure")
-    print_row("Share of a `person` call on 640x480", f"{1 - core / whole:.1%}")
+    print_row("Share of a `person-linear` call on 640x480", f"{1 - core / whole:.1%}")
     print_row(
         "Peak memory to suppress 20,000 boxes", f"{tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB"
     )

@@ -6,6 +6,7 @@ Every ratio comes from one process in which both take turns on the same photos.
 import sys
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import version
 
 import cv2
 import dlib
@@ -29,7 +30,7 @@ def opencv_people() -> Runner:
 
 
 def same_scan() -> Runner:
-    """OpenCV's coefficients over the same levels and windows."""
+    """OpenCV's coefficients and windows on hogscan's anti-aliased levels, so scores differ."""
     detector = hogscan.Detector.from_opencv(cv2.HOGDescriptor_getDefaultPeopleDetector())
     return partial(detector.detect, scale_step=1.05, stride=8, padding=0, threads=1, exact=True)
 
@@ -60,16 +61,18 @@ def compare(
 def compare_all(size: tuple[int, int]) -> None:
     colour = photos(size)
     grey = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in colour]
-    person = partial(hogscan.load("person").detect, threads=1)
+    person = partial(hogscan.load("person-linear").detect, threads=1)
     scans = {
-        f"Exact Dalal-Triggs scan, {target}": on_target(target, same_scan())
+        f"Exact Dalal-Triggs scan, own pyramid, {target}": on_target(target, same_scan())
         for target in reversed(hogscan.available_targets())
     }
-    compare(size, colour, ("OpenCV", opencv_people()), scans | {"`person`": person})
-    face = partial(hogscan.load("face").detect, min_size=80, threads=1)
-    compare(
-        size, colour, ("dlib", dlib.get_frontal_face_detector()), {"`face`, `min_size=80`": face}
-    )
+    compare(size, colour, ("OpenCV", opencv_people()), scans | {"`person-linear`": person})
+    face = partial(hogscan.load("face-linear").detect, threads=1)
+    faces = {
+        "`face-linear`, `min_size=80`": partial(face, min_size=80),
+        "`face-linear`, from 28 px": face,
+    }
+    compare(size, colour, ("dlib, from 80 px", dlib.get_frontal_face_detector()), faces)
 
     planes = {id(image): vlfeat.to_planes(image) for image in grey}
     cells = {"Dense 31 channels, grey": hogscan.Felzenszwalb(8).compute}
@@ -80,14 +83,17 @@ def compare_all(size: tuple[int, int]) -> None:
     skimage_hog = partial(skimage.feature.hog, cells_per_block=(2, 2), transform_sqrt=True)
     compare(size, grey, ("scikit-image", skimage_hog), blocks)
     compare(
-        size, colour, ("one thread", person), {"`person`, two threads": partial(person, threads=2)}
+        size,
+        colour,
+        ("one thread", person),
+        {"`person-linear`, two threads": partial(person, threads=2)},
     )
 
 
 if __name__ == "__main__":
     print(machine())
     print(", ".join(f"{peer.__name__} {peer.__version__}" for peer in (cv2, dlib, skimage)))
-    print(f"dlib was built with AVX: {dlib.USE_AVX_INSTRUCTIONS}")
+    print(f"dlib is from dlib-bin {version('dlib-bin')}, twice as fast as a build from source")
     print_header("Work", "Size", "hogscan", "Peer", "Its time", "Ratio")
     for size in SIZES:
         compare_all(size)

@@ -27,7 +27,7 @@ STAGES = {
         ("Pooling and normalising", "pool_|normalise_", 22 / 4),
         ("Scores", "score_windows|Scorer", 25132 * 3780 / 16 / (3.1e6 / 8)),
     ],
-    "person": [
+    "person-linear": [
         ("Octaves and resampling", "split_|halve|resample_|blend_|LevelRows", 22 / 4),
         ("Gradients and directions", "directions_", 36 / 4),
         ("Votes", "vote_cells", 8 + 45 / 8 / 4),
@@ -42,8 +42,8 @@ STAGES = {
 
 
 def detector_for(work: str) -> hogscan.Detector:
-    if work == "person":
-        return hogscan.load("person")
+    if work == "person-linear":
+        return hogscan.load("person-linear")
     return hogscan.Detector.from_opencv(np.r_[np.full(3780, 1e-3), -1e3])
 
 

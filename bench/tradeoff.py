@@ -1,6 +1,6 @@
 """Speed against accuracy, with the peers: python bench/tradeoff.py
 
-It writes docs/images/speed-accuracy.png. Accuracy is down to threshold -1, and time is at each
+It writes docs/images/speed-accuracy.png. Accuracy is down to the lowest scores, and time is at each
 detector's own threshold, on one thread.
 """
 
@@ -31,8 +31,9 @@ class Entrant:
 
 
 def ours(model: str, name: str, **options: float) -> Entrant:
-    detect = partial(hogscan.load(model).detect, threads=1, **options)
-    return Entrant(name, detect, partial(detect, threshold=-1))
+    detector = hogscan.load(model)
+    detect = partial(detector.detect, threads=1, **options)
+    return Entrant(name, detect, partial(detect, threshold=-4 if detector.verifier else -1))
 
 
 def resized(corners: object, scores: object, factor: np.ndarray | float) -> hogscan.Detections:
@@ -78,17 +79,15 @@ def large_faces(scene: Scene) -> Scene:
 if __name__ == "__main__":
     people = read_labels(data_folder() / "inria/test_scenes.json").scenes
     faces = list(map(large_faces, read_labels(data_folder() / "faces/test_photos.json").scenes))
-    person, face = partial(ours, "person"), partial(ours, "face", min_size=FACE_SIZE)
     contests = [
         (
             "People, INRIA",
             people,
             {"aspect": 0.41},
             [
-                person("person"),
-                person("exact", exact=True),
-                person("scale_step=1.41", scale_step=1.41),
-                person("stride=4", stride=4),
+                ours("person", "person"),
+                ours("person-linear", "person-linear"),
+                ours("person-linear", "person-linear, stride=4", stride=4),
                 opencv(),
             ],
         ),
@@ -97,9 +96,8 @@ if __name__ == "__main__":
             faces,
             {"iou": 0.3},
             [
-                face("face"),
-                face("exact", exact=True),
-                face("scale_step=1.25", scale_step=1.25),
+                ours("face", "face", min_size=FACE_SIZE),
+                ours("face-linear", "face-linear", min_size=FACE_SIZE),
                 dlib_faces(),
             ],
         ),

@@ -14,7 +14,7 @@ hogscan.train(
     rounds=1,
     verifier=True,
     width=1.5,
-    steps=27_000,
+    steps=(9000, 22_000),
     memory=6000,
     checkpoint="person.checkpoint",
 ).save(MODELS / "person.hogscan")

@@ -9,11 +9,11 @@ import hogscan
 from support import assert_same, random_detector, run_python
 
 
-@pytest.fixture(params=["dalal", "felzenszwalb", "person"])
+@pytest.fixture(params=["dalal", "felzenszwalb", "person", "person-linear"])
 def detector(request):
-    """`person` takes the approximate shortcuts, which the others lack."""
-    if request.param == "person":
-        return hogscan.load("person").replace(threshold=-2, overlap=1, scale_step=1.3)
+    """The built-in models take the approximate shortcuts, which the others lack."""
+    if request.param.startswith("person"):
+        return hogscan.load(request.param).replace(threshold=-5, overlap=1, scale_step=1.3)
     kinds = {"dalal": hogscan.DalalTriggs(), "felzenszwalb": hogscan.Felzenszwalb(6, colour=True)}
     windows = [(48, 48), (24, 72)]
     return random_detector(kinds[request.param], windows, overlap=1, scale_step=1.3, padding=9)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import hogscan
-from hogscan.suppression import suppress_sorted
+from hogscan.suppression import Rule, suppress_sorted
 from support import candidates, random_detector, run_python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
@@ -19,7 +19,7 @@ import os, resource, signal, sys, numpy as np, pytest, hogscan
 from PIL import Image
 resource.setrlimit(resource.RLIMIT_AS, (3 << 30, resource.RLIM_INFINITY))
 resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
-person = hogscan.load("person")
+person = hogscan.load("person-linear")
 def noise(*shape):
     return np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
 def memory(column):
@@ -78,7 +78,7 @@ def test_many_candidates_give_the_result_of_few(grey):
     detector = random_detector(hogscan.Felzenszwalb(), stride=4, threshold=-9, averaging=True)
     windows, boxes, scores = candidates(detector, grey)
     assert len(scores) > 50_000
-    kept, averaged = suppress_sorted(boxes, scores, 0.5, averaging=True)
+    kept, averaged = suppress_sorted(boxes, scores, Rule(0.5, 1, 2))
     found = detector.detect(grey)
     np.testing.assert_array_equal(found.scores, scores[kept])
     np.testing.assert_allclose(found.boxes, averaged.clip(0, 512), rtol=0, atol=1e-3)

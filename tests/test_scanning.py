@@ -5,6 +5,7 @@ import pytest
 
 import reference
 from hogscan import DalalTriggs, Felzenszwalb
+from hogscan.boxes import areas
 from support import EVERY_WINDOW, candidates, random_detector, reference_of
 
 GEOMETRIES = {
@@ -137,3 +138,15 @@ def test_features_times_weights_give_the_scores(target, colour, descriptor, wind
         scores = found.features[own, :count] @ template.weights.ravel() + template.bias
         np.testing.assert_allclose(scores, found.scores[own], rtol=0, atol=1e-5)
         assert not found.features[own, count:].any()
+
+
+@pytest.mark.parametrize("stride", [8, 16])
+def test_the_border_prior_follows_the_share_outside(grey, stride):
+    plain = random_detector(Felzenszwalb(), object_box=(4, 8, 28, 40), padding=16, stride=stride)
+    (windows, boxes, scores), (others, _, raised) = (
+        candidates(detector, grey[:90, :150], max_size=32, **EVERY_WINDOW)
+        for detector in (plain, plain.replace(border_prior=3))
+    )
+    outside = 1 - areas(boxes.clip(0, (150, 90, 150, 90))) / areas(boxes)
+    expected = (scores + 3 * outside.clip(max=1 / 3))[np.argsort(windows)]
+    np.testing.assert_allclose(raised[np.argsort(others)], expected, atol=1e-5)

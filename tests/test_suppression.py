@@ -6,7 +6,7 @@ import pytest
 import hogscan
 import reference
 from hogscan.boxes import shared_areas
-from hogscan.suppression import suppress_sorted
+from hogscan.suppression import Rule, suppress_sorted
 from support import candidates, random_detector
 
 
@@ -51,7 +51,9 @@ def test_python_equals_cpp(colour, averaging, overlap, side):
     image = colour[:side, 150 : 150 + side]
     found = detector.detect(image, overlap=overlap)
     _, boxes, scores = candidates(detector, image)
-    kept, expected = suppress_sorted(boxes, scores, 0.4 if overlap is None else overlap, averaging)
+    kept, expected = suppress_sorted(
+        boxes, scores, Rule(0.4 if overlap is None else overlap, 1, 2 * averaging)
+    )
     assert len(found) > 0
     np.testing.assert_array_equal(found.scores, scores[kept])
     np.testing.assert_allclose(found.boxes, expected.clip(0, side), rtol=0, atol=1e-4)

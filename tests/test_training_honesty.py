@@ -117,7 +117,7 @@ def test_what_read_labels_returns_can_be_trained_on():
 
 
 def test_evaluate_scores_the_boxes_that_detect_returns(colour):
-    detector = hogscan.load("face").replace(min_size=60, threshold=0.2)
+    detector = hogscan.load("face-linear").replace(min_size=60, threshold=0.2)
     found = detector.detect(colour)
     [labelled] = scenes_from([colour], [found.boxes])
     result = hogscan.evaluate(detector, [labelled], iou=0.9999)

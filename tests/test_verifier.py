@@ -10,6 +10,7 @@ from PIL import Image
 import hogscan
 from hogscan import _core
 from hogscan.detections import boxes_of
+from hogscan.suppression import Rule, suppress_sorted
 from hogscan.training.network.loss import corrected
 from hogscan.verifier import Layer, Look, Network, Verifier
 from support import assert_same, random_detector, run_network
@@ -94,6 +95,16 @@ def test_a_later_look_leaves_the_weaker_boxes_alone(verified, colour):
     is_unchanged = np.isin(once.scores, twice.scores)
     assert is_unchanged[once.scores < middle].all()
     assert is_unchanged[once.scores >= middle].mean() < 0.1
+
+
+def test_the_final_suppression_is_pythons(verified, colour):
+    inner = {"region": (156, 156, 356, 356)}  # So that no box is clipped.
+    every = verified.detect(colour, overlap=1, **inner)
+    kept, boxes = suppress_sorted(every.boxes, every.scores, Rule(0.9, 0.4, 0.7))
+    found = verified.replace(averaging=True).detect(colour, overlap=0.9, **inner)
+    assert 10 < len(kept) < len(every)
+    np.testing.assert_array_equal(found.scores, every.scores[kept])
+    np.testing.assert_allclose(found.boxes, boxes, atol=1e-3)
 
 
 def test_a_box_does_not_depend_on_the_threshold(verified, colour):

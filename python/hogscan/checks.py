@@ -27,7 +27,7 @@ def number(name: str, value: Any) -> float:
 
 
 def pair(name: str, value: int | Size) -> Size:
-    """Width and height, from one number or from both."""
+    """Such as width and height, from one number or from both."""
     sides = list(value) if isinstance(value, Iterable) else [value, value]
     if len(sides) != 2:
         raise Error(f"{name} must be one number, or width and height, not {value!r}")

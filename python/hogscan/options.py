@@ -59,8 +59,8 @@ class Settings:
     `min_size` defaults to the templates' own size and `stride` to the descriptor's step.
     `averaging` moves each kept box to the score-weighted mean of the similar boxes that it
     suppressed. `grey` scans the luma of colour images. `size_prior` is added to a score for each
-    doubling of the object's size over the template's, up to two either way. `integer_gradients`
-    and `early_rejection` are the shortcuts that `exact=True` turns off.
+    doubling of the object's size over the template's, up to two either way. `border_prior` is
+    added times the share of the object outside the picture, up to a third. `integer_gradients` and `early_rejection` are the shortcuts that `exact=True` turns off.
     """
 
     threshold: float = _option(number, 0.0)
@@ -73,6 +73,7 @@ class Settings:
     averaging: bool = _option(flag, False)
     grey: bool = _option(flag, False)
     size_prior: float = _option(number, 0.0)
+    border_prior: float = _option(number, 0.0)
     integer_gradients: bool = _option(flag, False)
     early_rejection: bool = _option(flag, True)
 

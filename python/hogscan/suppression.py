@@ -4,6 +4,8 @@ This is the definition, and serves `hogscan.suppress`. Scans use its twin in the
 cpp/src/scan/suppression.cpp, and a test holds the two equal.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -13,10 +15,26 @@ from hogscan.boxes import Floats, areas, iou, shared_areas
 Indices = NDArray[np.intp]
 
 _SIMILAR_IOU = 0.5
-_WEIGHT_PER_SCORE = 2.0
 _CHILDREN = 32
 # NumPy compares this many boxes in about the time that it takes to make the call.
 _MOST_ROOTS = 1024
+
+
+@dataclass(frozen=True)
+class Rule:
+    """When a box is dropped for a stronger one. A limit of 1 is never passed."""
+
+    #: Of their intersection over the smaller box, and over their union.
+    overlap: float = 1
+    iou: float = 1
+    #: A kept box becomes the mean of itself and the similar boxes that it dropped, each weighing
+    #: exp(this * its score). 0 leaves it as it is.
+    weight_per_score: float = 0
+
+    def drops(self, shared: Floats, area: Floats, other_areas: Floats) -> NDArray[np.bool_]:
+        by_smaller = shared > self.overlap * np.minimum(area, other_areas)
+        by_union = shared * (1 + self.iou) > self.iou * (area + other_areas)
+        return by_smaller & (self.overlap < 1) | by_union & (self.iou < 1)
 
 
 def _neighbours_together(boxes: Floats, indices: Indices) -> Indices:
@@ -47,32 +65,30 @@ class _BoxTree:
             nodes[:, 2:4] = np.maximum.reduceat(below[:, 2:4], starts)
             self._layers.insert(0, nodes)
 
-    def covered_by(self, box: Floats, overlap: float) -> Indices:
+    def covered_by(self, box: Floats, rule: Rule) -> Indices:
         chosen = np.arange(len(self._layers[0]))
         for depth, layer in enumerate(self._layers):
             if depth:
                 chosen = (chosen[:, None] * _CHILDREN + np.arange(_CHILDREN)).ravel()
                 chosen = chosen[chosen < len(layer)]
             nodes = layer.take(chosen, axis=0)
-            chosen = chosen[
-                shared_areas(box, nodes) > overlap * np.minimum(areas(box), nodes[:, 4])
-            ]
+            chosen = chosen[rule.drops(shared_areas(box, nodes), areas(box), nodes[:, 4])]
         return self._order[chosen]
 
 
-def _owners(boxes: Floats, overlap: float) -> Indices:
+def _owners(boxes: Floats, rule: Rule) -> Indices:
     """For each box, the strongest kept one that suppresses it, or else itself."""
     tree, owners = _BoxTree(boxes), np.full(len(boxes), -1, np.intp)
     for index in range(len(boxes)):
         if owners[index] < 0:
             owners[index] = index
-            covered = tree.covered_by(boxes[index], overlap)
+            covered = tree.covered_by(boxes[index], rule)
             owners[covered[owners[covered] < 0]] = index
     return owners
 
 
-def _averaged(boxes: Floats, scores: Floats, owners: Indices, kept: Indices) -> Floats:
-    weights = np.exp(_WEIGHT_PER_SCORE * (scores - scores[owners]))
+def _averaged(boxes: Floats, log_weights: Floats, owners: Indices, kept: Indices) -> Floats:
+    weights = np.exp(log_weights - log_weights[owners])
     weights *= iou(boxes, boxes[owners]) >= _SIMILAR_IOU
     weights[kept] = 1
     sums = np.array([np.bincount(owners, edge * weights)[kept] for edge in boxes.T])
@@ -80,18 +96,18 @@ def _averaged(boxes: Floats, scores: Floats, owners: Indices, kept: Indices) -> 
     return means
 
 
-def suppress_sorted(
-    boxes: Floats, scores: Floats, overlap: float, averaging: bool = False
-) -> tuple[Indices, Floats]:
+def suppress_sorted(boxes: Floats, scores: Floats, rule: Rule) -> tuple[Indices, Floats]:
     """The indices and final boxes of what is kept, from boxes in falling order of score."""
     everything = np.arange(len(boxes))
-    if len(boxes) < 2 or overlap >= 1:
+    if len(boxes) < 2 or min(rule.overlap, rule.iou) >= 1:
         return everything, boxes
     exact = boxes.astype(np.float64)
-    owners = _owners(exact, overlap)
+    owners = _owners(exact, rule)
     kept = everything[owners == everything]
-    if averaging:
-        return kept, _averaged(exact, scores.astype(np.float64), owners, kept)
+    if rule.weight_per_score:
+        return kept, _averaged(
+            exact, rule.weight_per_score * scores.astype(np.float64), owners, kept
+        )
     return kept, boxes[kept]
 
 
@@ -108,4 +124,4 @@ def suppress(boxes: ArrayLike, scores: ArrayLike, overlap: float = 0.5) -> Indic
     if not 0 <= overlap <= 1:
         raise Error(f"overlap must be from 0 to 1, not {overlap}")
     order = np.argsort(-values, kind="stable")
-    return order[suppress_sorted(corners[order], values[order], overlap)[0]]
+    return order[suppress_sorted(corners[order], values[order], Rule(overlap))[0]]

@@ -13,7 +13,8 @@ constexpr int kQ15One = 32768;
 int nearest(double value) { return static_cast<int>(2 * value + 1) >> 1; }
 
 /// Shares of the source pixels under a box of `width` (1 to 2) around `centre`.
-LevelRows::Taps area_taps(double centre, double width, double inverse_width, int size, int total) {
+inline LevelRows::Taps area_taps(double centre, double width, double inverse_width, int size,
+                                 int total) {
   const double start = std::max(centre - width / 2, 0.0);
   const int first = std::min(static_cast<int>(start), size - 1);
   const auto share_before = [&](int edge) {
@@ -62,7 +63,7 @@ LevelRows::Axis LevelRows::axis_of(int level_size, int source_size, double origi
   return {level_size, source_size, origin, ratio, 1 / std::max(ratio, 1.0)};
 }
 
-LevelRows::Taps LevelRows::taps_for(int index, const Axis& axis, int total) const {
+inline LevelRows::Taps LevelRows::taps_for(int index, const Axis& axis, int total) const {
   const double centre = inside(index, axis.level_size, border_) + 0.5;
   if (resampling_ == Resampling::opencv) {
     const double ratio = 1 / (static_cast<double>(axis.level_size) / axis.source_size);

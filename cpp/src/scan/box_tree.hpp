@@ -44,7 +44,7 @@ class BoxTree {
   }
 
  private:
-  static constexpr std::size_t kLeafItems = 32;
+  static constexpr std::size_t kLeafItems = 16;
 
   struct Item {
     Box box;
@@ -75,6 +75,8 @@ class BoxTree {
 
     /// If this is false for a node's summary, it is false for every box under the node.
     [[nodiscard]] bool covers(const Box& other, double other_area) const {
+      if (other.x0 >= box.x1 || other.x1 <= box.x0 || other.y0 >= box.y1 || other.y1 <= box.y0)
+        return false;
       const double shared = shared_area(box, other);
       return (overlap < 1 && shared > overlap * std::min(area, other_area)) ||
              (iou < 1 && shared * (1 + iou) > iou * (area + other_area));

@@ -87,4 +87,17 @@ float size_prior_at(const Settings& settings, double scale) {
   return static_cast<float>(settings.size_prior * std::log2(std::clamp(scale, 0.25, 4.0)));
 }
 
+float border_prior_at(const Settings& settings, const Template& found, const Window& window,
+                      Size level) {
+  if (settings.border_prior == 0) return 0;
+  const auto share_inside = [](int origin, double start, double end, int side) {
+    return std::max(std::min<double>(end, side - origin) - std::max<double>(start, -origin), 0.0) /
+           (end - start);
+  };
+  const Box& box = found.object;
+  const double inside = share_inside(window.x, box.x0, box.x1, level.width) *
+                        share_inside(window.y, box.y0, box.y1, level.height);
+  return static_cast<float>(settings.border_prior * std::min(1 - inside, 1.0 / 3));
+}
+
 }  // namespace hogscan

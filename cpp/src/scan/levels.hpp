@@ -22,4 +22,8 @@ Box object_box(const Template& found, const Window& window);
 /// What is added to every score on a level of this scale.
 float size_prior_at(const Settings& settings, double scale);
 
+/// What is added to the score of a window whose object passes the border of its level.
+float border_prior_at(const Settings& settings, const Template& found, const Window& window,
+                      Size level);
+
 }  // namespace hogscan

@@ -58,7 +58,7 @@ class TileScan {
         tile_(&tile),
         level_(pyramid.levels[tile.level]),
         cell_(grid_step(job.model.descriptor)),
-        prior_(size_prior_at(job.settings, level_.scale)),
+        size_prior_(size_prior_at(job.settings, level_.scale)),
         worker_(worker),
         memory_(job.memory.workers[worker].get()),
         collector_(&collector) {}
@@ -107,15 +107,41 @@ class TileScan {
     return std::min(room_right / (tile_->across.step * cell_.width) + 1, tile_->across.count);
   }
 
+  /// Whether the border prior of the tile's i-th window in a row depends on the row alone.
+  [[nodiscard]] bool is_between_sides(int template_index, int i) const {
+    const Box& object = job_->model.templates[template_index].object;
+    const double x = window_at(template_index, tile_->across.first + i * tile_->across.step, 0).x;
+    return job_->settings.border_prior == 0 ||
+           (x + object.x0 >= 0 && x + object.x1 <= level_.size.width);
+  }
+
+  /// In runs of windows with one prior: each at a side border, and all between those.
   void score_row(int template_index, int row) {
     const int count = windows_in_row(template_index, row);
-    if (count == 0) return;
-    const WindowRun run{row, tile_->across.step, count, prior_, collector_->threshold()};
+    const auto prior_of = [&](int i) {
+      const Window window =
+          window_at(template_index, tile_->across.first + i * tile_->across.step, row);
+      return size_prior_ + border_prior_at(job_->settings, job_->model.templates[template_index],
+                                           window, level_.size);
+    };
+    for (int first = 0, end = 0; first < count; first = end) {
+      const float prior = prior_of(first);
+      end = first + 1;
+      if (is_between_sides(template_index, first)) {
+        end = count;
+        while (!is_between_sides(template_index, end - 1)) --end;
+      }
+      score_run(template_index, {row, first * tile_->across.step, tile_->across.step, end - first,
+                                 prior, collector_->threshold()});
+    }
+  }
+
+  void score_run(int template_index, const WindowRun& run) {
     const Scorer& scorer = job_->prepared.scorers[template_index];
     const Template& found = job_->model.templates[template_index];
     for (const Hit& hit : scorer.score(memory_->ring, run, job_->settings.early_rejection,
                                        memory_->scores, job_->kernels)) {
-      const Window window = window_at(template_index, tile_->across.first + hit.column, row);
+      const Window window = window_at(template_index, tile_->across.first + hit.column, run.row);
       collector_->add({object_box(found, window), hit.score, window});
     }
   }
@@ -125,7 +151,7 @@ class TileScan {
   const Tile* tile_;
   Level level_;
   Size cell_;
-  float prior_;
+  float size_prior_;
   int worker_;
   WorkerMemory* memory_;
   Collector* collector_;

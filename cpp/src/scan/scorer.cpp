@@ -99,7 +99,7 @@ const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, bool rej
   const int channels = stored_channels(shape_.channels);
   int* offsets = scratch.offsets.reserve(run.count);
   float* scores = scratch.scores.reserve(run.count);
-  for (int i = 0; i < run.count; ++i) offsets[i] = i * run.step * channels;
+  for (int i = 0; i < run.count; ++i) offsets[i] = (run.first + i * run.step) * channels;
   const int count = rejects_early && can_reject() ? reject(ring, run, scratch, kernels) : run.count;
   if (count == 0) return scratch.hits;
 

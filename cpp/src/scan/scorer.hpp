@@ -26,10 +26,12 @@ class FeatureRing {
   Buffer<std::uint8_t> bytes_;
 };
 
-/// Some windows in one row of a grid: `count` of them, `step` columns apart from the ring's first.
+/// Some windows in one row of a grid: `count` of them, `step` columns apart.
 struct WindowRun {
   /// In the whole grid.
   int row;
+  /// From the ring's first column.
+  int first;
   int step;
   int count;
   /// Added to their scores.

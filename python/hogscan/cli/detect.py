@@ -79,7 +79,8 @@ def detect(
 ) -> None:
     """Find objects in pictures, videos and folders of them.
 
-    MODEL is person, face or a model file. Without --output, JSON Lines are printed.
+    MODEL is face, person, face-linear, person-linear or a model file.
+     Without --output, JSON Lines are printed.
     A bad file is reported, the rest go on, and the exit status is 1.
     """
     from hogscan.batch.coco_ids import CocoIds

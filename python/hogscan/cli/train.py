@@ -89,6 +89,7 @@ def _check_output(output: Path, overwrite: bool, options: Mapping[str, Any]) -> 
 @click.option("--padding", type=int, help="Level pixels by which windows may pass the border.")
 @click.option("--overlap", type=float, help="Drop boxes that overlap a stronger one more.")
 @click.option("--threshold", type=float, help="The model's default threshold.")
+@click.option("--border-prior", type=float, help="Raises the scores of objects past the border.")
 @click.option("--verifier", is_flag=True, help="Also train networks that judge the best windows.")
 @click.option("--steps", type=int, help="How long the verifier learns.")
 @click.option("--width", type=float, help="How wide the verifier's layers are; 1 by default.")

@@ -45,9 +45,10 @@ def _scanned(
 ) -> Iterator[tuple[Detections, Detections]]:
     """Down to the lowest score, and at the threshold.
 
-    The second is not the top of the first: weaker windows also move the boxes that are kept.
+    Without a verifier the second is not the top of the first: weaker windows also move boxes.
     """
-    lowest = LOWEST_THRESHOLD if detector.verifier is None else LOWEST_ODDS
+    is_linear = detector.verifier is None
+    lowest = LOWEST_THRESHOLD if is_linear else LOWEST_ODDS
     hidden = None if progress is None else not progress
     with tqdm(scenes, "Evaluating", unit="image", disable=hidden, leave=False) as bar:
         for index, scene in enumerate(bar):
@@ -55,8 +56,12 @@ def _scanned(
                 is_array = isinstance(scene.image, np.ndarray)
                 own: dict[str, Any] = options | {"bgr": is_array and options.get("bgr", False)}
                 scan = partial(detector.detect, as_pixels(scene.image), **own)
-                found = scan(threshold=threshold)
-                yield found if threshold <= lowest else scan(threshold=lowest), found
+                everything = scan(threshold=min(threshold, lowest))
+                needs_scan = is_linear and threshold > lowest
+                yield (
+                    everything,
+                    scan(threshold=threshold) if needs_scan else _reaching(everything, threshold),
+                )
             except Error as error:
                 name = scene.name(index)
                 raise Error(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None

@@ -83,6 +83,7 @@ def train(
         c: the SVM's cost of errors.
         rounds: passes of hard-negative mining.
         min_size, scale_step, stride, padding, overlap, threshold: the defaults for `detect`.
+        border_prior: what the model's settings add for an object that passes the border.
         verifier: also train small networks that judge the best windows and correct their boxes.
         steps, width: how long the larger network learns, and how wide its layers are.
         memory: megabytes of decoded pictures that a verifier's training may keep.

@@ -53,7 +53,7 @@ class HeldOut:
         return round(float(thresholds[np.argmax(true / (self.objects + true + false))]), 2)
 
     def calibration(self) -> tuple[float, float]:
-        """The slope and intercept from a score to the log-odds of being right, by Platt's method."""
+        """The slope and intercept from a score to the log-odds of being right (Platt)."""
         true, false = len(self.true_scores), len(self.false_scores)
         scores = np.array([*self.true_scores, *self.false_scores])
         weights = np.repeat([1, self.false_weight], [true, false])

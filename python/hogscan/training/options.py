@@ -41,8 +41,9 @@ class TrainingOptions:
     padding: int | None = None
     overlap: float | None = None
     threshold: float | None = None
+    border_prior: float | None = None
     verifier: bool = False
-    steps: int | None = None
+    steps: int | tuple[int, int] | None = None
     width: float = 1
     memory: float = 400
     checkpoint: PathLike | None = None
@@ -55,7 +56,7 @@ class TrainingOptions:
             raise Error(f"verifier must be True or False, not {self.verifier!r}")
         if not self.verifier and (self.steps, self.width, self.checkpoint) != (None, 1, None):
             raise Error("steps, width and checkpoint are for a verifier; add verifier=True")
-        if self.steps is not None and whole_number("steps", self.steps) < 1:
+        if self.steps is not None and min(pair("steps", self.steps)) < 1:
             raise Error(f"steps must be 1 or more, not {self.steps}")
         if not 0.25 <= number("width", self.width) <= 4:
             raise Error(f"width must be from 0.25 to 4, not {self.width}")

@@ -86,7 +86,11 @@ class Trainer:
         values = max(cache.template.weights.size for cache in self.caches)
         self.c = c or default_c(self.positives, values)
         budget = min(max(3 * self.positives, 600), 12000, cache_capacity(self.blank) // 2)
-        mining = {"min_size": mine_from or self.blank.settings.min_size, "size_prior": 0}
+        mining = {
+            "min_size": mine_from or self.blank.settings.min_size,
+            "size_prior": 0,
+            "border_prior": 0,
+        }
         everything = random.permutation(len(self.scenes))
         sampled = everything[: min(budget, _MOST_MINED // 4)]
         jobs = self._jobs(sampled, random)

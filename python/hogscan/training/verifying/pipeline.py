@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Floats, sides
+from hogscan.checks import pair
 from hogscan.detections import boxes_of
 from hogscan.detector import Detector
 from hogscan.evaluation.matching import FALSE, TRUE, match
@@ -135,9 +136,13 @@ class Pipeline:
         return float(np.median(sizes[:, 0] / sizes[:, 1]))
 
     @property
-    def steps(self) -> int:
+    def steps(self) -> tuple[int, int]:
+        """Of the sieve and of the judge."""
+        if isinstance(self.options.steps, Iterable):
+            return pair("steps", self.options.steps)
         objects = sum(len(scene.boxes) for scene in self.learned.scenes)
-        return self.options.steps or min(max(objects // 2, 300), 2000)
+        steps = int(self.options.steps or min(max(objects // 2, 300), 2000))
+        return max(steps // 3, min(steps, 2000)), steps
 
     def with_sieve(self, linear: Detector) -> Detector:
         """Its scores are shifted so that those which reach LOWEST_ODDS are for the judge."""
@@ -149,7 +154,7 @@ class Pipeline:
         pools = self.pools("Proposing", partial(_proposals, linear, lowest))
         aspects = tuple(float(np.divide(*sides(np.array(t.object_box)))) for t in linear.templates)
         sampler = Sampler(sieve_shape(self.aspect), self.options.mirror, aspects, 2)
-        sieve = self.fit("sieve", sampler, pools, max(self.steps // 3, min(self.steps, 2000)))
+        sieve = self.fit("sieve", sampler, pools, self.steps[0])
 
         def detector_with(network: Network) -> Detector:
             verifier = Verifier((network,), (Look(0, cut, _PROPOSAL_IOU),), _JUDGED_IOU)
@@ -165,7 +170,7 @@ class Pipeline:
         lowest = self.cut_for(_FOR_THE_JUDGE * _MORE_IN_TRAINING, sift, self.learned)
         pools = self.pools("Sifting", partial(_detections, sifting, max(lowest, 3 * LOWEST_ODDS)))
         sampler = Sampler(judge_shape(self.aspect, self.options.width), self.options.mirror, (), 1)
-        networks = (*sifting.verifier.networks, self.fit("judge", sampler, pools, self.steps))
+        networks = (*sifting.verifier.networks, self.fit("judge", sampler, pools, self.steps[1]))
         looks = (Look(1, LOWEST_ODDS, _JUDGED_IOU), Look(1, _SECOND_LOOK_FROM, _REJUDGED_IOU, 0.5))
         return sifting.replace(
             verifier=Verifier(networks, sifting.verifier.looks + looks, _FINAL_IOU)
@@ -224,5 +229,5 @@ def train_verified(
     judging = pipeline.with_judge(pipeline.with_sieve(linear))
     detector = pipeline.calibrated(judging.replace(overlap=linear.settings.overlap))
     objects = sum(len(scene.boxes) for scene in pipeline.learned.scenes)
-    facts = {"objects": objects, "images": len(learned), "steps": pipeline.steps}
+    facts = {"objects": objects, "images": len(learned), "steps": pipeline.steps[1]}
     return finish(detector, pipeline.tested(detector), options.threshold, **facts)
