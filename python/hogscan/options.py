@@ -60,7 +60,8 @@ class Settings:
     `averaging` moves each kept box to the score-weighted mean of the similar boxes that it
     suppressed. `grey` scans the luma of colour images. `size_prior` is added to a score for each
     doubling of the object's size over the template's, up to two either way. `border_prior` is
-    added times the share of the object outside the picture, up to a third. `integer_gradients` and `early_rejection` are the shortcuts that `exact=True` turns off.
+    added times the share of the object outside the picture, up to a third. `integer_gradients` and
+    `early_rejection` are the shortcuts that `exact=True` turns off.
     """
 
     threshold: float = _option(number, 0.0)

@@ -34,14 +34,14 @@ from hogscan.training.workers import Workers
 from hogscan.verifier import LOWEST_ODDS, Look, Network, Verifier
 
 _USUAL_AREA = 640 * 480
-# Boxes of background, in a picture of that area, that each network is given by a scan. It learns
-# from more, and so also knows those just below the cut.
-_FOR_THE_SIEVE, _FOR_THE_JUDGE, _MORE_IN_TRAINING = 160, 12, 3
-_PROPOSAL_IOU, _JUDGED_IOU, _REJUDGED_IOU, _FINAL_IOU = 0.55, 0.65, 0.8, 0.4
-_SECOND_LOOK_FROM = -2.0
+# Boxes of background, in a picture of that area, that a scan gives each network. It learns from
+# more, and so also knows those just below the cut.
+_FOR_THE_SIEVE, _FOR_THE_JUDGE = 200, 20
+_TO_TRAIN_THE_SIEVE, _TO_TRAIN_THE_JUDGE = 480, 36
+# Above these, boxes are merged: before each look, after the last, and in the judge's pools.
+_PROPOSAL_IOU, _JUDGED_IOU, _REJUDGED_IOU, _FINAL_IOU, _POOLED_IOU = 0.55, 0.75, 0.9, 0.4, 0.65
 _LOWEST_PROPOSAL = -1.3
-# An overlap of 1 would also turn off merging by union.
-_ALMOST_ALL = 0.999
+_NO_ODDS = -12.0
 _PICTURES_FOR_A_CUT = 200
 # Runs of this many neighbouring pictures are held out: one in four, or fewer in a large set.
 _RUN, _MOST_HELD_OUT = 4, 320
@@ -87,8 +87,11 @@ def _proposals(detector: Detector, threshold: float, pixels: Pixels) -> NDArray[
     return detector.core.proposals(pixels, _PROPOSAL_IOU, options)
 
 
-def _detections(detector: Detector, threshold: float, pixels: Pixels) -> NDArray[np.void]:
-    return detector.core.detect(pixels, _core.Options(threshold=threshold, threads=1))
+def _sifted(linear: Detector, sieve: Network, look: Look, iou: float, threshold: float) -> Finder:
+    # An overlap of 1 would also turn off merging by union.
+    detector = linear.replace(verifier=Verifier((sieve,), (look,), iou), overlap=0.999)
+    options = _core.Options(threshold=threshold, threads=1)
+    return lambda pixels: detector.core.detect(pixels, options)
 
 
 @dataclass(frozen=True)
@@ -144,37 +147,38 @@ class Pipeline:
         steps = int(self.options.steps or min(max(objects // 2, 300), 2000))
         return max(steps // 3, min(steps, 2000)), steps
 
-    def with_sieve(self, linear: Detector) -> Detector:
-        """Its scores are shifted so that those which reach LOWEST_ODDS are for the judge."""
+    def proposal_cut(self, linear: Detector, count: int) -> float:
         propose = partial(_proposals, linear, _LOWEST_PROPOSAL)
-        lowest, cut = (
-            max(self.cut_for(_FOR_THE_SIEVE * more, propose, self.held_out), _LOWEST_PROPOSAL)
-            for more in (_MORE_IN_TRAINING, 1)
-        )
+        return max(self.cut_for(count, propose, self.held_out), _LOWEST_PROPOSAL)
+
+    def sieve_for(self, linear: Detector) -> Network:
+        lowest = self.proposal_cut(linear, _TO_TRAIN_THE_SIEVE)
         pools = self.pools("Proposing", partial(_proposals, linear, lowest))
         aspects = tuple(float(np.divide(*sides(np.array(t.object_box)))) for t in linear.templates)
         sampler = Sampler(sieve_shape(self.aspect), self.options.mirror, aspects, 2)
-        sieve = self.fit("sieve", sampler, pools, self.steps[0])
+        return self.fit("sieve", sampler, pools, self.steps[0])
+
+    def judge_for(self, linear: Detector, sieve: Network) -> Network:
+        first = Look(0, self.proposal_cut(linear, _TO_TRAIN_THE_SIEVE // 3), _PROPOSAL_IOU)
+        sift = partial(_sifted, linear, sieve, first, _POOLED_IOU)
+        lowest = self.cut_for(_TO_TRAIN_THE_JUDGE, sift(_NO_ODDS), self.learned)
+        pools = self.pools("Sifting", sift(max(lowest, _NO_ODDS)))
+        sampler = Sampler(judge_shape(self.aspect, self.options.width), self.options.mirror, (), 1)
+        return self.fit("judge", sampler, pools, self.steps[1])
+
+    def assembled(self, linear: Detector, sieve: Network, judge: Network) -> Detector:
+        """With each step's threshold, and scores that are log-odds on the held-out pictures."""
+        first = Look(0, self.proposal_cut(linear, _FOR_THE_SIEVE), _PROPOSAL_IOU)
+        sift = _sifted(linear, sieve, first, _POOLED_IOU, _NO_ODDS)
+        passing = max(self.cut_for(_FOR_THE_JUDGE, sift, self.held_out), LOWEST_ODDS)
+        # What the judge does not see so stays below every useful threshold.
+        sieve = with_odds(sieve, 1, LOWEST_ODDS - passing)
+        looks = first, Look(1, LOWEST_ODDS, _JUDGED_IOU), Look(1, LOWEST_ODDS, _REJUDGED_IOU, 0.5)
 
         def detector_with(network: Network) -> Detector:
-            verifier = Verifier((network,), (Look(0, cut, _PROPOSAL_IOU),), _JUDGED_IOU)
-            return linear.replace(verifier=verifier, overlap=_ALMOST_ALL)
+            return linear.replace(verifier=Verifier((sieve, network), looks, _FINAL_IOU))
 
-        sift = partial(_detections, detector_with(sieve), 2 * LOWEST_ODDS)
-        passing = max(self.cut_for(_FOR_THE_JUDGE, sift, self.held_out), LOWEST_ODDS)
-        return detector_with(with_odds(sieve, 1, LOWEST_ODDS - passing))
-
-    def with_judge(self, sifting: Detector) -> Detector:
-        assert sifting.verifier is not None
-        sift = partial(_detections, sifting, 3 * LOWEST_ODDS)
-        lowest = self.cut_for(_FOR_THE_JUDGE * _MORE_IN_TRAINING, sift, self.learned)
-        pools = self.pools("Sifting", partial(_detections, sifting, max(lowest, 3 * LOWEST_ODDS)))
-        sampler = Sampler(judge_shape(self.aspect, self.options.width), self.options.mirror, (), 1)
-        networks = (*sifting.verifier.networks, self.fit("judge", sampler, pools, self.steps[1]))
-        looks = (Look(1, LOWEST_ODDS, _JUDGED_IOU), Look(1, _SECOND_LOOK_FROM, _REJUDGED_IOU, 0.5))
-        return sifting.replace(
-            verifier=Verifier(networks, sifting.verifier.looks + looks, _FINAL_IOU)
-        )
+        return detector_with(with_odds(judge, *self.tested(detector_with(judge)).calibration()))
 
     def tested(self, detector: Detector) -> HeldOut:
         def test(index: int) -> tuple[Floats, Floats, int]:
@@ -189,20 +193,6 @@ class Pipeline:
             results.false_scores += false.tolist()
             results.objects += objects
         return results
-
-    def calibrated(self, detector: Detector) -> Detector:
-        """With scores that are the log-odds of being right on the held-out pictures."""
-        assert detector.verifier is not None
-        slope, intercept = self.tested(detector).calibration()
-        sieve, judge = detector.verifier.networks
-        *looks, last = detector.verifier.looks
-        looks.append(
-            replace(last, from_score=max(slope * last.from_score + intercept, LOWEST_ODDS))
-        )
-        networks = (sieve, with_odds(judge, slope, intercept))
-        return detector.replace(
-            verifier=replace(detector.verifier, networks=networks, looks=tuple(looks))
-        )
 
 
 def train_verified(
@@ -226,8 +216,8 @@ def train_verified(
         checkpoint,
         seed,
     )
-    judging = pipeline.with_judge(pipeline.with_sieve(linear))
-    detector = pipeline.calibrated(judging.replace(overlap=linear.settings.overlap))
+    sieve = pipeline.sieve_for(linear)
+    detector = pipeline.assembled(linear, sieve, pipeline.judge_for(linear, sieve))
     objects = sum(len(scene.boxes) for scene in pipeline.learned.scenes)
     facts = {"objects": objects, "images": len(learned), "steps": pipeline.steps[1]}
     return finish(detector, pipeline.tested(detector), options.threshold, **facts)
