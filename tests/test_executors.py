@@ -99,9 +99,9 @@ def executor(request, client, tmp_path):
     if request.param == "healthy":
         yield client.get_executor()
     else:
+        client.wait_for_workers(2, timeout=120)
         yield Killing(client, tmp_path / "killed")
         assert (tmp_path / "killed").exists()
-        client.wait_for_workers(2, timeout=120)
 
 
 def test_detection_on_dask(paths, executor):

@@ -14,7 +14,8 @@ int main(int argc, char** argv) try {
     throw hogscan::Error("usage: detect person|face|MODEL PICTURE.ppm [THRESHOLD]");
   }
   std::string model = argv[1];
-  if (model == "person" || model == "face") model = MODEL_DIR "/" + model + ".hogscan";
+  const std::string built_in = MODEL_DIR "/" + model + ".hogscan";
+  if (std::ifstream(built_in)) model = built_in;
   const auto detector = hogscan::Detector::load(model);
 
   // A real program would take its pixels from a camera or an image library.

@@ -82,15 +82,13 @@ void Pixels::read_bytes(int y, Planes<std::uint8_t> out) const {
       kernels_->split_pixels(packed, channels, count, bgr, {out.data + x, out.pitch, out.count});
     }
   };
+  // Reversed channels, as in `bgr[..., ::-1]`, are packed too.
+  const bool reversed = view_.channels == 3 && view_.channel_stride == -1;
   if (view_.type == PixelType::uint8 && view_.pixel_stride == view_.channels &&
-      (view_.channels == 1 || std::abs(view_.channel_stride) == 1)) {
-    // Reversed channels, as in `bgr[..., ::-1]`, are packed too.
-    const bool reversed = view_.channels == 3 && view_.channel_stride < 0;
-    if (reversed || view_.channels == 1 || view_.channel_stride > 0) {
-      const auto* row =
-          reinterpret_cast<const std::uint8_t*>(address_in(view_, 0, y, reversed ? 2 : 0));
-      return take(row, view_.channels, 0, view_.width, bgr_ != reversed);
-    }
+      (reversed || view_.channels == 1 || view_.channel_stride == 1)) {
+    const auto* row =
+        reinterpret_cast<const std::uint8_t*>(address_in(view_, 0, y, reversed ? 2 : 0));
+    return take(row, view_.channels, 0, view_.width, bgr_ != reversed);
   }
   constexpr int kRun = 256;
   std::array<float, kRun> values{};
