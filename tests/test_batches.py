@@ -123,8 +123,9 @@ def test_resuming_from_anywhere_gives_the_whole_run(name):
     command = f"in --every 3 --threshold -1 -o {name} --resume"
     detect(command)
     whole = Path(name).read_bytes()
-    for share in np.linspace(0, 1, 12):
-        Path(name).write_bytes(whole[: max(3, int(share * len(whole)))])
+    around_a_line_break = whole.rindex(b"\n", 0, -1) + np.arange(-1, 2)
+    for length in [*np.linspace(3, len(whole), 12, dtype=int), *around_a_line_break]:
+        Path(name).write_bytes(whole[:length])
         detect(command)
         assert Path(name).read_bytes() == whole
 

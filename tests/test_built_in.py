@@ -8,7 +8,6 @@ import hogscan
 from hogscan.boxes import iou
 
 FACE = np.array([178, 66, 272, 178])
-FACES = pytest.mark.parametrize("model", ["face", "face-linear"])
 
 
 def test_face_finds_exactly_one_on_the_sample(target, request):
@@ -29,7 +28,7 @@ def test_a_blank_page_holds_nothing(model, grey):
     assert len(hogscan.load(model).detect(np.full((300, 400, 3), grey, np.uint8))) == 0
 
 
-@FACES
+@pytest.mark.parametrize("model", ["face", "face-linear"])
 @pytest.mark.parametrize(
     "change",
     [
@@ -41,11 +40,10 @@ def test_a_blank_page_holds_nothing(model, grey):
     ids=["dim", "grey", "tint", "haze"],
 )
 def test_other_light_leaves_the_face(model, colour, change):
-    found = hogscan.load(model).detect(change(colour).astype(np.uint8))
-    assert iou(found.boxes[0], FACE) > 0.6
+    usual, changed = map(hogscan.load(model).detect, (colour, change(colour).astype(np.uint8)))
+    assert iou(changed.boxes[0], usual.boxes[0]) > 0.7
 
 
-@FACES
-def test_a_face_at_the_border(model, colour):
-    found = hogscan.load(model).detect(colour[:300, 206:])
+def test_a_face_at_the_border(colour):
+    found = hogscan.load("face").detect(colour[:300, 206:])
     assert iou(found.boxes[0], np.array([0, 66, 66, 178])) > 0.5

@@ -6,16 +6,19 @@ import resource
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from test_batches import detect, film, photos  # noqa: F401
+import test_batches
+from test_batches import film, photos  # noqa: F401
 
 RESUMABLE = pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
-# Gives each face several rows.
+# Gives each face several rows, with a linear model.
 MANY = "--threshold -1 --overlap 0.9"
+detect = partial(test_batches.detect, model="face-linear")
 
 
 def without_notes(name):
@@ -190,7 +193,7 @@ def test_a_copied_project_is_resumed(name, tmp_path_factory, monkeypatch):
 
 def on_a_full_disk(command, room, stdout=subprocess.PIPE):
     run = subprocess.run(
-        [sys.executable, "-m", "hogscan", "detect", "face", *command.split()],
+        [sys.executable, "-m", "hogscan", "detect", "face-linear", *command.split()],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         stdout=stdout,
         stderr=subprocess.PIPE,

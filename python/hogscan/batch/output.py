@@ -103,8 +103,8 @@ class _ResultsFile:
         append_notes(self._journal, resumption.notes)
         self._file.truncate(resumption.end)
         self._file.seek(resumption.end - 1)
-        if self._file.read(1) != b"\n":
-            write_whole(self._file, b"\n")
+        if (last := self._file.read(1)) != b"\n":
+            write_whole(self._file, self._format.line_break.removeprefix(last))
 
     def begin(self) -> None:
         with self._saying_what_is_kept():

@@ -44,12 +44,14 @@ class Format(Protocol):
     #: What a file holds before its first result and after its last.
     opening: bytes
     closing: bytes
+    line_break: bytes
 
     def encode(self, result: Result) -> bytes: ...
 
 
 class JsonLines:
     opening = closing = b""
+    line_break = b"\n"
 
     def encode(self, result: Result) -> bytes:
         rows = [{"box": box, "score": score} for box, score in result.rounded()]
@@ -62,7 +64,8 @@ def _as_text(cell: str, guard: str) -> str:
 
 
 class Csv:
-    opening = ",".join(CSV_COLUMNS).encode() + b"\r\n"
+    line_break = b"\r\n"
+    opening = ",".join(CSV_COLUMNS).encode() + line_break
     closing = b""
 
     def __init__(self, label: str) -> None:
@@ -81,6 +84,7 @@ class Csv:
 class Coco:
     opening = b"["
     closing = b"\n]\n"
+    line_break = b"\n"
 
     def __init__(self, ids: CocoIds | None) -> None:
         self._ids = ids
