@@ -26,6 +26,6 @@ def compare(model: str, photo: Path, threshold: float | None = None) -> None:
 astronaut = Path(__file__).parents[1] / "examples/astronaut.jpg"
 compare("face", astronaut)
 # Nobody stands in this picture, so it takes a low threshold to have boxes to compare.
-compare("person", astronaut, threshold=-1.5)
+compare("person-linear", astronaut, threshold=-1.5)
 if "HOGSCAN_DATA" in os.environ:
     compare("person", Path(os.environ["HOGSCAN_DATA"], "inria/train_scenes/crop001002.jpg"))
