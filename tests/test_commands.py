@@ -76,6 +76,7 @@ def test_detect_prints_a_line_per_picture_and_draws(inside, tmp_path):
 
 
 def test_detect_takes_the_options_of_python(colour, tmp_path):
+    model = "person-linear"
     Image.fromarray(colour).save(tmp_path / "photo.png")
     options = {
         "threshold": -3, "min_size": 110, "max_size": 300, "scale_step": 1.2, "stride": 4,
@@ -83,10 +84,10 @@ def test_detect_takes_the_options_of_python(colour, tmp_path):
     }  # fmt: skip
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
     output = succeed(
-        "detect", "person", tmp_path / "photo.png", "--region=20,0,400,500", "--exact", *flags
+        "detect", model, tmp_path / "photo.png", "--region=20,0,400,500", "--exact", *flags
     )
     rows = json.loads(output)["detections"]
-    found = hogscan.load("person").detect(colour, region=(20, 0, 400, 500), exact=True, **options)
+    found = hogscan.load(model).detect(colour, region=(20, 0, 400, 500), exact=True, **options)
     assert len(found) > 1
     np.testing.assert_allclose([row["box"] for row in rows], found.boxes, rtol=0, atol=0.01)
     np.testing.assert_allclose([row["score"] for row in rows], found.scores, rtol=0, atol=1e-3)

@@ -9,10 +9,10 @@ import hogscan
 from support import assert_same, random_detector, run_python
 
 
-@pytest.fixture(params=["dalal", "felzenszwalb", "person", "person-linear"])
+@pytest.fixture(params=["dalal", "felzenszwalb", "face", "person-linear"])
 def detector(request):
     """The built-in models take the approximate shortcuts, which the others lack."""
-    if request.param.startswith("person"):
+    if request.param in ("face", "person-linear"):
         return hogscan.load(request.param).replace(threshold=-5, overlap=1, scale_step=1.3)
     kinds = {"dalal": hogscan.DalalTriggs(), "felzenszwalb": hogscan.Felzenszwalb(6, colour=True)}
     windows = [(48, 48), (24, 72)]
@@ -60,7 +60,7 @@ def test_a_detector_works_after_fork():
     # OpenMP's threads do not survive a fork, so the parent must have started them first.
     script = """
 import os, signal, numpy, hogscan
-detector = hogscan.load("person")
+detector = hogscan.load("person-linear")
 image = numpy.random.default_rng(0).integers(256, size=(300, 300, 3), dtype=numpy.uint8)
 def scores():
     return detector.detect(image, threshold=-99, threads=4).scores.tolist()

@@ -35,7 +35,7 @@ def test_beside_another_openmp_runtime(order):
 import numpy, {order}
 image = numpy.random.default_rng(0).random((300, 300))
 def scores():
-    return hogscan.load("person").detect(image, threshold=-99, threads=2).scores.tolist()
+    return hogscan.load("person-linear").detect(image, threshold=-99, threads=2).scores.tolist()
 before = scores()
 sklearn.cluster.KMeans(3, n_init=1).fit(image)
 assert before and scores() == before
