@@ -39,18 +39,19 @@ def accuracy() -> None:
             score = partial(hogscan.evaluate, labels=scenes_of(name), **protocol)
             place = f"`{name.removesuffix('.json')}`", protocol.get("iou", 0.5)
             for model in (kind, f"{kind}-linear"):
-                ours, exact = (score(hogscan.load(model), exact=exact) for exact in (False, True))
-                figures = (
+                detector = hogscan.load(model)
+                ours = score(detector)
+                figures = [
                     ours.average_precision,
                     ours.log_average_miss_rate,
                     ours.precision,
                     ours.recall,
-                )
-                print_row(
-                    *place, f"`{model}`", *(f"{x:.3f}" for x in (*figures, exact.average_precision))
-                )
+                ]
+                floats = score(detector, exact=True) if detector.verifier else None
+                in_floats = f"{floats.average_precision:.3f}" if floats else ""
+                print_row(*place, f"`{model}`", *(f"{x:.3f}" for x in figures), in_floats)
             theirs = score([find(hogscan.read_image(scene.image)) for scene in scenes_of(name)])
-            figures = theirs.average_precision, theirs.log_average_miss_rate
+            figures = [theirs.average_precision, theirs.log_average_miss_rate]
             print_row(*place, peer, *(f"{x:.3f}" for x in figures), "", "", "")
 
 

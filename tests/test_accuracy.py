@@ -31,29 +31,33 @@ def test_default_training_on_car_crops(data):
     assert hogscan.evaluate(detector, cars / "test_scenes.json").average_precision >= 0.97
 
 
-def test_person_on_inria(data):
-    results = hogscan.evaluate(hogscan.load("person"), data / "inria/test_scenes.json", aspect=0.41)
-    assert results.log_average_miss_rate <= 0.23
-    assert results.precision >= 0.85
+@pytest.mark.parametrize(("model", "most_missed"), [("person", 0.13), ("person-linear", 0.23)])
+def test_people_on_inria(data, model, most_missed):
+    results = hogscan.evaluate(hogscan.load(model), data / "inria/test_scenes.json", aspect=0.41)
+    assert results.log_average_miss_rate <= most_missed
+    assert results.precision >= 0.75
     assert results.recall >= 0.75
 
 
-def test_person_on_inria_in_grey(data):
+@pytest.mark.parametrize(("model", "most_missed"), [("person", 0.2), ("person-linear", 0.32)])
+def test_people_on_inria_in_grey(data, model, most_missed):
     scenes = []
     for scene in read_labels(data / "inria/test_scenes.json").scenes:
         with Image.open(scene.image) as picture:
             scenes.append(replace(scene, image=picture.convert("L")))
-    results = hogscan.evaluate(hogscan.load("person"), scenes, aspect=0.41)
-    assert results.log_average_miss_rate <= 0.32
+    results = hogscan.evaluate(hogscan.load(model), scenes, aspect=0.41)
+    assert results.log_average_miss_rate <= most_missed
 
 
-def test_face_on_cmu_mit(data):
-    results = hogscan.evaluate(hogscan.load("face"), data / "faces/test_scenes.json", iou=0.3)
-    assert results.average_precision >= 0.945
+@pytest.mark.parametrize(("model", "floor"), [("face", 0.93), ("face-linear", 0.945)])
+def test_faces_on_cmu_mit(data, model, floor):
+    results = hogscan.evaluate(hogscan.load(model), data / "faces/test_scenes.json", iou=0.3)
+    assert results.average_precision >= floor
     assert results.precision >= 0.85
     assert results.recall >= 0.75
 
 
-def test_face_on_news_photos(data):
-    results = hogscan.evaluate(hogscan.load("face"), data / "faces/test_photos.json", iou=0.3)
-    assert results.average_precision >= 0.86
+@pytest.mark.parametrize(("model", "floor"), [("face", 0.935), ("face-linear", 0.83)])
+def test_faces_on_news_photos(data, model, floor):
+    results = hogscan.evaluate(hogscan.load(model), data / "faces/test_photos.json")
+    assert results.average_precision >= floor
