@@ -82,7 +82,7 @@ with thread_pool(2) as pool:
         "detector.detect(path, threads=1)",
         "detector.detect(path, threads=2)",
         "list(detector.detect_many([path] * 3))",
-        "main(['detect', 'face', path, '--stride', '1', '--min-size', '10'])",
+        "main(['detect', 'face-linear', path, '--stride', '1', '--min-size', '10'])",
     ],
 )
 def test_ctrl_c_stops_a_long_scan(call, tmp_path):
@@ -92,7 +92,7 @@ def test_ctrl_c_stops_a_long_scan(call, tmp_path):
     script = f"""
 import hogscan, hogscan.batch.run, hogscan.batch.output
 from hogscan.cli import main
-detector, path = hogscan.load("face").replace(stride=1, min_size=10), "{tmp_path}/large.bmp"
+detector, path = hogscan.load("face-linear").replace(stride=1, min_size=10), "{tmp_path}/large.bmp"
 print(flush=True)
 {call}"""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
