@@ -171,9 +171,8 @@ class Detector:
 
         Where the part that gives the scores changes, the calibration is dropped.
         """
-        verifier = changes.get("verifier", self.verifier)
         if "verifier" in changes or (
-            verifier is None and changes.keys() & {"templates", "size_prior"}
+            changes.keys() & {"templates", "size_prior"} and self.verifier is None
         ):
             changes.setdefault("calibration", None)
         parts = {
