@@ -20,8 +20,9 @@ void PatchCutter::cut(const Octaves& octaves, const PatchShape& shape, const Pat
                       const Kernels& kernels, std::uint8_t* out) {
   size_ = shape.size;
   pitch_ = round_up(size_.width, kernels.lanes);
-  const std::ptrdiff_t values = 4 * pitch_ * size_.height;
-  std::fill_n(rows_.reserve(values), values, 0);
+  const std::ptrdiff_t plane = pitch_ * size_.height;
+  colours_.reserve(octaves.channels() * plane);
+  std::fill_n(mask_.reserve(plane), plane, 0);
 
   const Box& box = place.box;
   const float across = shape.context * (box.x1 - box.x0);
@@ -32,13 +33,16 @@ void PatchCutter::cut(const Octaves& octaves, const PatchShape& shape, const Pat
   } else {
     read_turned(octaves, area, place.angle);
   }
-  for (int y = 0; y < size_.height; ++y) {
-    for (int plane = octaves.channels(); plane < 3; ++plane)
-      std::copy_n(row(y, 0), pitch_, row(y, plane));
-    for (int plane = 0; place.mirrored && plane < 4; ++plane)
-      std::reverse(row(y, plane), row(y, plane) + size_.width);
+  if (place.mirrored) {
+    mirror(colours_.data(), octaves.channels() * size_.height);
+    mirror(mask_.data(), size_.height);
   }
-  kernels.standardise_patch(rows_.data(), pitch_, size_.width, size_.height, out);
+  kernels.standardise_patch(
+      {colours_.data(), octaves.channels(), mask_.data(), pitch_, size_.width, size_.height}, out);
+}
+
+void PatchCutter::mirror(std::int16_t* rows, int count) const {
+  for (int i = 0; i < count; ++i, rows += pitch_) std::reverse(rows, rows + size_.width);
 }
 
 void PatchCutter::read_upright(const Octaves& octaves, const Box& area, const Kernels& kernels) {
@@ -50,16 +54,10 @@ void PatchCutter::read_upright(const Octaves& octaves, const Box& area, const Ke
   if (left == right || top == bottom) return;
   source_.start(octaves, area, size_, kernels);
   source_.select(0, static_cast<int>(pitch_), Border::replicate);
-  std::int16_t* __restrict mask = row(top, 3);
+  source_.read_fixed(top, bottom, colours_.data() + top * pitch_ * octaves.channels());
+  std::int16_t* mask = mask_.data() + top * pitch_;
   std::fill(mask + left, mask + right, kInside);
-  for (int y = top; y < bottom; ++y) {
-    source_.read_fixed(y, row(y, 0));
-    if (y > top) std::copy_n(mask, pitch_, row(y, 3));
-    for (int plane = 0; plane < octaves.channels() && right - left < pitch_; ++plane) {
-      std::int16_t* __restrict values = row(y, plane);
-      for (int x = 0; x < pitch_; ++x) values[x] = static_cast<std::int16_t>(values[x] & mask[x]);
-    }
-  }
+  for (int y = 1; y < bottom - top; ++y) std::copy_n(mask, pitch_, mask + y * pitch_);
 }
 
 void PatchCutter::read_turned(const Octaves& octaves, const Box& area, float angle) {
@@ -76,7 +74,7 @@ void PatchCutter::read_turned(const Octaves& octaves, const Box& area, float ang
   const auto last_y = static_cast<float>(source.height - 1);
   for (int y = 0; y < size_.height; ++y) {
     const float down = static_cast<float>(2 * y + 1 - size_.height) / 2 * step_y;
-    std::int16_t* out = row(y, 0);
+    std::int16_t* out = colours_.data() + y * pitch_ * planes.count;
     for (int x = 0; x < size_.width; ++x) {
       const float across = static_cast<float>(2 * x + 1 - size_.width) / 2 * step_x;
       // Counted from the centre of the octave's first pixel.
@@ -95,7 +93,7 @@ void PatchCutter::read_turned(const Octaves& octaves, const Box& area, float ang
         out[c * pitch_ + x] =
             static_cast<std::int16_t>(above + (under - above) * below / kFixedOne);
       }
-      out[3 * pitch_ + x] = kInside;
+      mask_.data()[y * pitch_ + x] = kInside;
     }
   }
 }

@@ -15,12 +15,13 @@ class PatchCutter {
  private:
   void read_upright(const Octaves& octaves, const Box& area, const Kernels& kernels);
   void read_turned(const Octaves& octaves, const Box& area, float angle);
-  std::int16_t* row(int y, int plane) { return rows_.data() + (4 * y + plane) * pitch_; }
+  void mirror(std::int16_t* rows, int count) const;
 
   LevelRows source_;
   Size size_;
   /// As `standardise_patch` takes them.
-  Buffer<std::int16_t> rows_;
+  Buffer<std::int16_t> colours_;
+  Buffer<std::int16_t> mask_;
   std::ptrdiff_t pitch_ = 0;
 };
 

@@ -13,8 +13,7 @@ constexpr int kQ15One = 32768;
 int nearest(double value) { return static_cast<int>(2 * value + 1) >> 1; }
 
 /// Shares of the source pixels under a box of `width` (1 to 2) around `centre`.
-inline LevelRows::Taps area_taps(double centre, double width, double inverse_width, int size,
-                                 int total) {
+inline Taps area_taps(double centre, double width, double inverse_width, int size, int total) {
   const double start = std::max(centre - width / 2, 0.0);
   const int first = std::min(static_cast<int>(start), size - 1);
   const auto share_before = [&](int edge) {
@@ -26,7 +25,7 @@ inline LevelRows::Taps area_taps(double centre, double width, double inverse_wid
   return {first, {one, two - one, total - two}};
 }
 
-LevelRows::Taps opencv_taps(double centre, int size) {
+Taps opencv_taps(double centre, int size) {
   const double position = std::clamp(centre - 0.5, 0.0, size - 1.0);
   const int first = static_cast<int>(position);
   const auto second = static_cast<int>(std::lrint((position - first) * kOpenCvOne));
@@ -63,7 +62,7 @@ LevelRows::Axis LevelRows::axis_of(int level_size, int source_size, double origi
   return {level_size, source_size, origin, ratio, 1 / std::max(ratio, 1.0)};
 }
 
-inline LevelRows::Taps LevelRows::taps_for(int index, const Axis& axis, int total) const {
+inline Taps LevelRows::taps_for(int index, const Axis& axis, int total) const {
   const double centre = inside(index, axis.level_size, border_) + 0.5;
   if (resampling_ == Resampling::opencv) {
     const double ratio = 1 / (static_cast<double>(axis.level_size) / axis.source_size);
@@ -138,7 +137,21 @@ void LevelRows::read_fixed(int y, std::int16_t* out) {
   }
   auto* blend =
       resampling_ == Resampling::opencv ? kernels_->blend_down_rounded : kernels_->blend_down;
-  blend(rows.data(), taps.weights.data(), channels() * pitch_, out);
+  blend(rows.data(), &taps.weights[0], channels() * pitch_, out);
+}
+
+void LevelRows::read_fixed(int top, int bottom, std::int16_t* out) {
+  Taps* taps = row_taps_.reserve(bottom - top);
+  for (int y = top; y < bottom; ++y) taps[y - top] = taps_for(y, y_, kQ15One);
+  const int first = taps[0].first;
+  const int count = std::min(taps[bottom - top - 1].first + 3, y_.source_size) - first;
+  const int length = channels_ * pitch_;
+  std::int16_t* rows = across_.reserve(std::ptrdiff_t{count + 2} * length);
+  held_rows_.fill(-1);
+  Planes<const std::uint8_t> source = octaves_->row(octave_, first);
+  source.count *= count;
+  kernels_->resample_across(source, taps_, pitch_, {rows, pitch_, source.count});
+  kernels_->blend_rows(rows, first, taps, bottom - top, length, out);
 }
 
 void LevelRows::read(int y, Tone tone, float* out) {

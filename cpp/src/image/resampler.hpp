@@ -21,12 +21,8 @@ class LevelRows final : public RowSource {
   void read(int y, Tone tone, float* out) override;
   /// In steps of 1 / kFixedOne.
   void read_fixed(int y, std::int16_t* out);
-
-  /// The sources of one output pixel along one axis.
-  struct Taps {
-    int first;
-    std::array<int, 3> weights;
-  };
+  /// The same for the rows [top, bottom), one after another. Faster where rows are short.
+  void read_fixed(int top, int bottom, std::int16_t* out);
 
  private:
   /// How level pixels lie over the octave's, along x or y.
@@ -65,6 +61,7 @@ class LevelRows final : public RowSource {
   std::array<int, 3> held_rows_{};
   Buffer<std::int16_t> across_;
   Buffer<std::int16_t> fixed_;
+  Buffer<Taps> row_taps_;
 };
 
 }  // namespace hogscan

@@ -20,7 +20,10 @@ constexpr int kDirections = 18;
 
 /// Networks work on this many channels at a time.
 constexpr int kChannelGroup = 16;
-/// The byte that stands for a network's value 1. With an eighth bit, pairs of products overflow.
+/// A layer in bytes takes this many neighbouring inputs at a time, and works on rows in fours.
+constexpr int kRunInputs = 16;
+constexpr int kSpareRows = 3;
+/// The byte that stands for a network's value 1. An eighth bit would halve the weights' range.
 constexpr int kActivationOne = 127;
 /// In a patch, the byte of a channel's mean, and the steps to one standard deviation.
 constexpr int kPatchZero = 64;
@@ -64,6 +67,12 @@ struct ColumnTaps {
   const std::uint16_t* picks;
   /// The weights in the same layout; null if they do not fit in signed bytes.
   const std::uint16_t* byte_weights;
+};
+
+/// The sources of one resampled pixel along one axis.
+struct Taps {
+  int first;
+  int weights[3];
 };
 
 /// One slab of Dalal-Triggs pixel rows, and four weightings of them to sum down each column.
@@ -137,23 +146,34 @@ struct FloatProduct {
   const int* out_rows;
 };
 
-/// One layer in bytes. A term is four neighbouring inputs, from `inputs[rows[i] + terms[k]]` on.
+/// One layer in bytes. A run's inputs start at `inputs[rows[i] + runs[k]]`.
 struct ByteLayer {
   const std::uint8_t* inputs;
-  /// With 8 or more valid entries to spare.
+  /// With kSpareRows more valid entries, whose outputs are written too.
   const int* rows;
   int row_count;
-  const int* terms;
-  int term_count;
-  /// By group of channels, term, channel and input.
+  const int* runs;
+  int run_count;
+  /// By group of channels, run, four inputs, channel and input. Small enough for `dot_bytes`.
   const std::int8_t* weights;
   int channels;
   /// An output is its sum times its channel's scale, plus its bias.
   const float* scales;
   const float* biases;
-  /// One of the two is set. Bytes are cut off at 0 and kActivationOne. 8 more rows are written.
+  /// One of the two is set. Bytes are rounded down, and cut off at 0 and kActivationOne.
   std::uint8_t* bytes_out;
   float* floats_out;
+};
+
+/// A patch before it is standardised. Each row has a plane for each of `channels`.
+struct RawPatch {
+  const std::int16_t* colours;
+  int channels;
+  /// One plane a row: -1 inside the image, and 0 outside it and in the row's filling.
+  const std::int16_t* mask;
+  std::ptrdiff_t pitch;
+  int width;
+  int height;
 };
 
 /// Batch normalisation and a ReLU, over `rows` x `channels` values.
@@ -183,6 +203,10 @@ struct Kernels {
                           Planes<std::int16_t> out);
   /// The weights of rows 1 and 2 are in 1/32768, and row 0 has the rest.
   void (*blend_down)(const std::int16_t* const* rows, const int* weights, int count,
+                     std::int16_t* out);
+  /// The same for many rows of `length` values. Row `first` of the source is the first in `rows`,
+  /// and two more than the taps name are read.
+  void (*blend_rows)(const std::int16_t* rows, int first, const Taps* taps, int count, int length,
                      std::int16_t* out);
   /// The rows and the weight of row 1 are in 1/256; the result is rounded to 8 bits.
   void (*blend_down_rounded)(const std::int16_t* const* rows, const int* weights, int count,
@@ -224,10 +248,8 @@ struct Kernels {
   void (*score_windows)(const WindowRow<float, float>& row, const int* offsets, int count,
                         float* scores);
 
-  /// Each row has planes of red, green, blue and a mask, `pitch` apart, that are 0 outside the
-  /// image and in their filling. Writes packed pixels, and up to `pitch` more.
-  void (*standardise_patch)(const std::int16_t* rows, std::ptrdiff_t pitch, int width, int height,
-                            std::uint8_t* out);
+  /// Writes packed pixels, and up to `pitch` more.
+  void (*standardise_patch)(const RawPatch& patch, std::uint8_t* out);
   void (*byte_layer)(const ByteLayer& layer);
   void (*float_product)(const FloatProduct& product);
   /// Writes the moments and the activations.

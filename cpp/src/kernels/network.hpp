@@ -1,5 +1,4 @@
-// A network's layers, as matrix products. A block of rows and one group of channels stays in
-// registers, while each input is broadcast against a vector of weights.
+// A network's layers, as matrix products: each input is broadcast against a vector of weights.
 #pragma once
 
 #include "kernels/kernels.hpp"
@@ -8,65 +7,78 @@
 namespace hogscan::HOGSCAN_TARGET {
 
 constexpr int kGroupVectors = kChannelGroup / kFloats;
-constexpr int kByteRows = 8 / kGroupVectors;
 constexpr int kFloatRows = 12 / kGroupVectors;
+/// The sums of so many rows stay in the first cache, while each run's weights stay in registers.
+constexpr int kByteRows = 64;
 
-using ByteSums = Ints[kByteRows * kGroupVectors];
+using GroupSums = Ints[kGroupVectors];
 
-HOGSCAN_INLINE void weigh_terms(const ByteLayer& layer, int first_row, const std::int8_t* weights,
-                                ByteSums& sums) {
-  const std::uint8_t* inputs[kByteRows];
+template <bool IsFirst>
+HOGSCAN_INLINE void weigh_run(const std::uint8_t* inputs, const int* rows, int count,
+                              const std::int8_t* run, GroupSums* sums) {
+  Bytes weights[kGroupVectors][4];
   HOGSCAN_UNROLL
-  for (int r = 0; r < kByteRows; ++r) inputs[r] = layer.inputs + layer.rows[first_row + r];
-  for (int k = 0; k < layer.term_count; ++k, weights += std::ptrdiff_t{4} * kChannelGroup) {
-    const std::ptrdiff_t term = layer.terms[k];
+  for (std::ptrdiff_t i = 0; i < std::ptrdiff_t{4} * kGroupVectors; ++i)
+    weights[i % kGroupVectors][i / kGroupVectors] = load<Bytes>(run + i * kBytes);
+  for (int r = 0; r < count; r += 2) {
     HOGSCAN_UNROLL
-    for (int r = 0; r < kByteRows; ++r) {
-      const auto four = Bytes(load<std::int32_t>(inputs[r] + term) - Ints{});
+    for (int row = r; row < r + 2; ++row) {
+      const std::uint8_t* own = inputs + rows[row];
+      const auto four = [=](int first) { return Bytes(load<std::int32_t>(own + first) - Ints{}); };
+      const Bytes values[4] = {four(0), four(4), four(8), four(12)};
       HOGSCAN_UNROLL
-      for (std::ptrdiff_t v = 0; v < kGroupVectors; ++v) {
-        Ints& sum = sums[std::ptrdiff_t{r} * kGroupVectors + v];
-        sum = dot_bytes(sum, four, load<Bytes>(weights + v * kBytes));
-      }
+      for (int v = 0; v < kGroupVectors; ++v)
+        sums[row][v] = dot_bytes(IsFirst ? Ints{} : sums[row][v], values, weights[v]);
     }
   }
 }
 
-HOGSCAN_INLINE void write_outputs(const ByteLayer& layer, std::ptrdiff_t first_row, int channel,
-                                  const ByteSums& sums) {
+HOGSCAN_INLINE void write_outputs(const ByteLayer& layer, std::ptrdiff_t first_row, int count,
+                                  int channel, const GroupSums* sums) {
+  Floats scales[kGroupVectors];
+  Floats biases[kGroupVectors];
+  for (std::ptrdiff_t v = 0; v < kGroupVectors; ++v) {
+    scales[v] = load<Floats>(layer.scales + channel + v * kFloats);
+    biases[v] = load<Floats>(layer.biases + channel + v * kFloats);
+  }
   // Not fused, so that every target rounds alike.
-  const auto output = [&](int i) {
-    const int at = channel + i % kGroupVectors * kFloats;
-    return to_floats(sums[i]) * load<Floats>(layer.scales + at) + load<Floats>(layer.biases + at);
+  const auto output = [&](int row, int v) {
+    return to_floats(sums[row][v]) * scales[v] + biases[v];
   };
-  const auto place = [&](int r) { return (first_row + r) * layer.channels + channel; };
+  const auto place = [&](int row) { return (first_row + row) * layer.channels + channel; };
   if (layer.floats_out != nullptr) {
-    HOGSCAN_UNROLL
-    for (int i = 0; i < kByteRows * kGroupVectors; ++i)
-      store(
-          layer.floats_out + place(i / kGroupVectors) + std::ptrdiff_t{i % kGroupVectors} * kFloats,
-          output(i));
+    for (int row = 0; row < count; ++row) {
+      for (int v = 0; v < kGroupVectors; ++v)
+        store(layer.floats_out + place(row) + std::ptrdiff_t{v} * kFloats, output(row, v));
+    }
     return;
   }
-  const auto level = [&](int i) {
-    const Floats clamped = min(max_with_zero(output(i) + 0.5F), splat(kActivationOne));
-    return __builtin_convertvector(clamped, Ints);
-  };
-  std::uint8_t bytes[kByteRows][kChannelGroup];
-  store(&bytes[0], narrow_in_order(level(0), level(1), level(2), level(3)));
-  store(&bytes[kByteRows / 2], narrow_in_order(level(4), level(5), level(6), level(7)));
-  HOGSCAN_UNROLL
-  for (int r = 0; r < kByteRows; ++r) store(layer.bytes_out + place(r), load<Quad>(&bytes[r]));
+  // A vector of bytes holds one group of channels in each of its quads.
+  for (int row = 0; row < count; row += kQuads) {
+    const auto level = [&](int i) {
+      const Floats capped =
+          min(output(row + i / kGroupVectors, i % kGroupVectors), splat(kActivationOne));
+      return __builtin_convertvector(capped, Ints);
+    };
+    store_quads(reinterpret_cast<float*>(layer.bytes_out + place(row)), layer.channels / 4,
+                Floats(narrow_in_order(level(0), level(1), level(2), level(3))));
+  }
 }
 
 inline void byte_layer(const ByteLayer& shared) {
+  constexpr std::ptrdiff_t kRunBytes = std::ptrdiff_t{kRunInputs} * kChannelGroup;
   const ByteLayer layer = shared;
-  for (int channel = 0; channel < layer.channels; channel += kChannelGroup) {
-    const std::int8_t* weights = layer.weights + std::ptrdiff_t{4} * channel * layer.term_count;
-    for (int row = 0; row < layer.row_count; row += kByteRows) {
-      ByteSums sums = {};
-      weigh_terms(layer, row, weights, sums);
-      write_outputs(layer, row, channel, sums);
+  GroupSums sums[kByteRows];
+  for (int row = 0; row < layer.row_count; row += kByteRows) {
+    const int count = (min(kByteRows, layer.row_count - row) + kSpareRows) / 4 * 4;
+    const int* rows = layer.rows + row;
+    const std::int8_t* run = layer.weights;
+    for (int channel = 0; channel < layer.channels; channel += kChannelGroup) {
+      weigh_run<true>(layer.inputs + layer.runs[0], rows, count, run, &sums[0]);
+      run += kRunBytes;
+      for (int k = 1; k < layer.run_count; ++k, run += kRunBytes)
+        weigh_run<false>(layer.inputs + layer.runs[k], rows, count, run, &sums[0]);
+      write_outputs(layer, row, count, channel, &sums[0]);
     }
   }
 }

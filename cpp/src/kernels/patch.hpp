@@ -13,22 +13,29 @@ HOGSCAN_INLINE double total_of(Ints sums) {
   return static_cast<double>(total);
 }
 
-inline void standardise_patch(const std::int16_t* rows, std::ptrdiff_t pitch, int width, int height,
-                              std::uint8_t* out) {
+inline void standardise_patch(const RawPatch& shared, std::uint8_t* out) {
+  const RawPatch patch = shared;
+  const int width = patch.width;
+  const int height = patch.height;
+  const std::ptrdiff_t plane_step = patch.channels == 3 ? patch.pitch : 0;
   const auto plane = [=](std::ptrdiff_t y, int c, int x) {
-    return load<Shorts>(rows + (4 * y + c) * pitch + x);
+    return load<Shorts>(patch.colours + y * patch.channels * patch.pitch + c * plane_step + x);
+  };
+  const auto mask_at = [=](std::ptrdiff_t y, int x) {
+    return load<Shorts>(patch.mask + y * patch.pitch + x);
   };
   Ints sums[4] = {};
   Ints squares{};
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; x += kShorts) {
+      const Shorts mask = mask_at(y, x);
       HOGSCAN_UNROLL
       for (int c = 0; c < 3; ++c) {
-        const Shorts level = (plane(y, c, x) + kFixedOne / 2) >> 6;
+        const Shorts level = ((plane(y, c, x) + kFixedOne / 2) >> 6) & mask;
         sums[c] += multiply_pairs(level, splat_short(1));
         squares += multiply_pairs(level, level);
       }
-      sums[3] += multiply_pairs(plane(y, 3, x), splat_short(-1));
+      sums[3] += multiply_pairs(mask, mask);
     }
   }
   const double inside = max(total_of(sums[3]), 1.0);
@@ -45,7 +52,7 @@ inline void standardise_patch(const std::int16_t* rows, std::ptrdiff_t pitch, in
 
   for (std::ptrdiff_t y = 0; y < height; ++y) {
     for (int x = 0; x < width; x += kShorts) {
-      const Shorts mask = plane(y, 3, x);
+      const Shorts mask = mask_at(y, x);
       const auto byte = [&](int c) {
         const Shorts value = (multiply_q15(plane(y, c, x) - means[c], gain) & mask) + kPatchZero;
         return min(max(value, Shorts{}), splat_short(kActivationOne));

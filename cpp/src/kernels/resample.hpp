@@ -7,7 +7,7 @@
 namespace hogscan::HOGSCAN_TARGET {
 
 /// Fetches each output's sources one by one, so it serves any ratio.
-template <int Taps>
+template <int TapCount>
 void resample_gathered(Planes<const std::uint8_t> source, ColumnTaps taps, int count,
                        Planes<std::int16_t> out) {
   for (int c = 0; c < source.count; ++c) {
@@ -26,7 +26,7 @@ void resample_gathered(Planes<const std::uint8_t> source, ColumnTaps taps, int c
       };
       const UShorts pairs = pairs_at(0);
       UShorts sum = (pairs & 255) * weight(0) + (pairs >> 8) * weight(1);
-      if constexpr (Taps == 3) sum += (pairs_at(2) & 255) * weight(2);
+      if constexpr (TapCount == 3) sum += (pairs_at(2) & 255) * weight(2);
       store(out.data + c * out.pitch + x, sum);
     }
   }
@@ -35,9 +35,11 @@ void resample_gathered(Planes<const std::uint8_t> source, ColumnTaps taps, int c
 #ifdef HOGSCAN_PICK_BYTES
 constexpr int kRowsAhead = 2;
 
-template <int Taps, int Channels, bool ByteWeights>
+/// `PlaneCount` is 0 for any number.
+template <int TapCount, int PlaneCount, bool ByteWeights>
 void resample_picked(Planes<const std::uint8_t> source, ColumnTaps taps, int count,
                      Planes<std::int16_t> out) {
+  const int planes = PlaneCount > 0 ? PlaneCount : source.count;
   const std::uint16_t* weights = ByteWeights ? taps.byte_weights : taps.weights;
   for (int x = 0; x < count; x += kShorts) {
     const auto picks = load<Bytes>(taps.picks + x);
@@ -46,16 +48,16 @@ void resample_picked(Planes<const std::uint8_t> source, ColumnTaps taps, int cou
     const auto second = load<Bytes>(weights + taps.pitch + x);
     std::ptrdiff_t starts[kQuads];
     for (int i = 0; i < kQuads; ++i) starts[i] = taps.group_start[x / 8 + i];
-    HOGSCAN_UNROLL
-    for (int c = 0; c < Channels; ++c) {
+    _Pragma("GCC unroll 3") for (int c = 0; c < planes; ++c) {
       const auto pixels = Bytes(load_quads(source.data + c * source.pitch, &starts[0]));
       // Rows are too short for the CPU to see the next ones coming.
-      __builtin_prefetch(source.data + (c + kRowsAhead * Channels) * source.pitch + starts[0]);
+      if constexpr (PlaneCount > 0)
+        __builtin_prefetch(source.data + (c + kRowsAhead * planes) * source.pitch + starts[0]);
       const Bytes pairs = pick_bytes(pixels, picks);
       Shorts sum;
       if constexpr (ByteWeights) {
         sum = weigh_bytes(pairs, first);
-        if constexpr (Taps == 3) sum += weigh_bytes(pick_bytes(pixels, third_picks), second);
+        if constexpr (TapCount == 3) sum += weigh_bytes(pick_bytes(pixels, third_picks), second);
       } else {
         sum = Shorts((UShorts(pairs) & 255) * UShorts(first) +
                      (UShorts(pairs) >> 8) * UShorts(second));
@@ -64,6 +66,13 @@ void resample_picked(Planes<const std::uint8_t> source, ColumnTaps taps, int cou
     }
   }
 }
+
+template <int TapCount, bool ByteWeights>
+auto* picking_kernel(int planes) {
+  if (planes == 1) return resample_picked<TapCount, 1, ByteWeights>;
+  return planes == 3 ? resample_picked<TapCount, 3, ByteWeights>
+                     : resample_picked<TapCount, 0, ByteWeights>;
+}
 #endif
 
 inline void resample_across(Planes<const std::uint8_t> source, const ColumnTaps& taps, int count,
@@ -71,13 +80,10 @@ inline void resample_across(Planes<const std::uint8_t> source, const ColumnTaps&
   auto* kernel = taps.taps == 3 ? resample_gathered<3> : resample_gathered<2>;
 #ifdef HOGSCAN_PICK_BYTES
   if (taps.group_start != nullptr) {
-    const bool grey = source.count == 1;
     if (taps.byte_weights == nullptr) {
-      kernel = grey ? resample_picked<2, 1, false> : resample_picked<2, 3, false>;
-    } else if (taps.taps == 3) {
-      kernel = grey ? resample_picked<3, 1, true> : resample_picked<3, 3, true>;
+      kernel = picking_kernel<2, false>(source.count);
     } else {
-      kernel = grey ? resample_picked<2, 1, true> : resample_picked<2, 3, true>;
+      kernel = (taps.taps == 3 ? picking_kernel<3, true> : picking_kernel<2, true>)(source.count);
     }
   }
 #endif
@@ -102,6 +108,21 @@ inline void blend_down(const std::int16_t* const* rows, const int* weights, int 
   for (int x = 0; x < count; x += kShorts) {
     const auto base = load<Shorts>(top + x);
     store(out + x, blend_two(base, x) + multiply_q15(load<Shorts>(bottom + x) - base, third));
+  }
+}
+
+inline void blend_rows(const std::int16_t* rows, int first, const Taps* taps, int count, int length,
+                       std::int16_t* out) {
+  const std::ptrdiff_t pitch = length;
+  for (int y = 0; y < count; ++y, out += pitch) {
+    const std::int16_t* top = rows + (taps[y].first - first) * pitch;
+    const Shorts second = splat_short(min(taps[y].weights[1], 32767));
+    const Shorts third = splat_short(taps[y].weights[2]);
+    for (int x = 0; x < length; x += kShorts) {
+      const auto base = load<Shorts>(top + x);
+      store(out + x, base + multiply_q15(load<Shorts>(top + pitch + x) - base, second) +
+                         multiply_q15(load<Shorts>(top + 2 * pitch + x) - base, third));
+    }
   }
 }
 

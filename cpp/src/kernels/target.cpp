@@ -20,6 +20,7 @@ const Kernels kKernels = {
     halve,
     resample_across,
     blend_down,
+    blend_rows,
     blend_down_rounded,
     tone_fixed,
     tone_floats,

@@ -2,13 +2,30 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace hogscan {
 
 namespace {
 
-/// The byte kernel works on blocks of up to this many rows.
-constexpr int kSpareRows = 8;
+/// The weights whose products share a 16-bit sum add up to no more than this, either way.
+constexpr float kLargestSum = 32767.0F / kActivationOne - 8;
+/// Of a hidden value, as trained networks give them.
+constexpr float kTypicalActivation = 0.08F;
+
+/// The smallest step of one channel's weights at which nothing overflows in `dot_bytes`.
+float step_of(const std::vector<float>& weights) {
+  float step = 1e-20F;
+  for (auto run = weights.begin(); run != weights.end(); run += kRunInputs) {
+    std::array<float, 4> sums{};  // Of the even and the odd pairs, by sign.
+    for (int i = 0; i < kRunInputs; ++i) {
+      sums.at((i & 2) + static_cast<int>(run[i] < 0)) += std::abs(run[i]);
+      step = std::max(step, std::abs(run[i]) / 126);
+    }
+    step = std::max(step, *std::max_element(sums.begin(), sums.end()) / kLargestSum);
+  }
+  return step;
+}
 
 }  // namespace
 
@@ -20,8 +37,8 @@ PreparedNetwork::PreparedNetwork(const Network& network)
     const bool is_first = layers_.empty();
     const bool is_last = &layer == &network.layers.back();
     Product& product = layers_.emplace_back(product_of(layer, input));
-    quantise(product, is_first ? float{kPatchZero} / kActivationOne : 0,
-             is_last ? 1 : kActivationOne);
+    quantise(product, input.channels, layer.kernel.width * input.channels,
+             is_first ? float{kPatchZero} / kActivationOne : kTypicalActivation, is_last);
     room_ = std::max(room_, static_cast<std::ptrdiff_t>(product.rows.size()) * product.channels);
     operations_ += static_cast<double>(product.weights.size()) * product.places;
     input = output_of(layer, input);
@@ -58,26 +75,37 @@ PreparedNetwork::Product PreparedNetwork::product_of(const Layer& layer, Volume 
 }
 
 /// Each channel gets a scale of its own. Its bias makes up for the rounding at a typical input.
-void PreparedNetwork::quantise(Product& product, float typical_input, float output_one) {
+void PreparedNetwork::quantise(Product& product, int inputs, int row_inputs, float typical_input,
+                               bool is_last) {
   const auto terms = static_cast<std::ptrdiff_t>(product.terms.size());
-  for (std::ptrdiff_t k = 0; k < terms; k += 4) product.byte_terms.push_back(product.terms[k]);
-  std::int8_t* bytes = product.byte_weights.reserve(terms * product.channels);
+  for (std::ptrdiff_t k = 0; k < terms; ++k) {
+    if (k % row_inputs % kRunInputs == 0) product.runs.push_back(product.terms[k]);
+  }
+  // Each row of the kernel is filled up to whole runs with weights of zero.
+  const std::ptrdiff_t filled_row = round_up(row_inputs, kRunInputs);
+  const std::ptrdiff_t filled = terms / row_inputs * filled_row;
+  std::vector<float> weights(filled);
+  std::int8_t* bytes = product.byte_weights.reserve(filled * product.channels);
   for (std::ptrdiff_t channel = 0; channel < product.channels; ++channel) {
-    const auto weight = [&](std::ptrdiff_t k) {
-      return product.weights[k * product.channels + channel];
-    };
-    float step = 1e-20F;
-    for (std::ptrdiff_t k = 0; k < terms; ++k) step = std::max(step, std::abs(weight(k)) / 127);
+    for (std::ptrdiff_t k = 0; k < terms; ++k)
+      weights[k / row_inputs * filled_row + k % row_inputs] =
+          product.weights[k * product.channels + channel];
+    const float step = step_of(weights);
     const std::ptrdiff_t lane = channel % kChannelGroup;
-    std::int8_t* own = bytes + (channel - lane) * terms + 4 * lane;
-    float lost = 0;
-    for (std::ptrdiff_t k = 0; k < terms; ++k) {
-      const float rounded = std::round(weight(k) / step);
+    std::int8_t* own = bytes + (channel - lane) * filled + 4 * lane;
+    // Neighbouring inputs of one channel are alike, so each weight makes up for the one before.
+    std::vector<float> carried(inputs);
+    for (std::ptrdiff_t k = 0; k < filled; ++k) {
+      const bool is_filling = k % filled_row >= row_inputs;
+      float& carry = carried[k % filled_row % inputs];
+      const float rounded = is_filling ? 0 : std::round((weights[k] + carry) / step);
       own[k / 4 * 4 * kChannelGroup + k % 4] = static_cast<std::int8_t>(rounded);
-      lost += weight(k) - rounded * step;
+      carry += weights[k] - rounded * step;
     }
-    product.byte_scales.push_back(step / kActivationOne * output_one);
-    product.byte_biases.push_back((product.biases[channel] + lost * typical_input) * output_one);
+    const float lost = std::accumulate(carried.begin(), carried.end(), 0.0F);
+    const float bias = product.biases[channel] + lost * typical_input;
+    product.byte_scales.push_back(is_last ? step / kActivationOne : step);
+    product.byte_biases.push_back(is_last ? bias : bias * kActivationOne + 0.5F);
   }
 }
 
@@ -92,8 +120,8 @@ const float* PreparedNetwork::run_in_bytes(int count, NetworkScratch& scratch,
   float* results = scratch.floats[0].reserve((kPatchesAtOnce + kSpareRows) * output_pitch());
   for (const Product& p : layers_) {
     const bool is_last = &p == &layers_.back();
-    kernels.byte_layer({inputs, p.rows.data(), count * p.places, p.byte_terms.data(),
-                        static_cast<int>(p.byte_terms.size()), p.byte_weights.data(), p.channels,
+    kernels.byte_layer({inputs, p.rows.data(), count * p.places, p.runs.data(),
+                        static_cast<int>(p.runs.size()), p.byte_weights.data(), p.channels,
                         p.byte_scales.data(), p.byte_biases.data(), is_last ? nullptr : outputs,
                         is_last ? results : nullptr});
     std::swap(inputs, outputs);

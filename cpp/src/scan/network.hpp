@@ -10,7 +10,7 @@
 namespace hogscan {
 
 /// Patches that go through a network together, so that its last layers have rows to share weights.
-constexpr int kPatchesAtOnce = 8;
+constexpr int kPatchesAtOnce = 16;
 
 /// Each layer reads one buffer of a pair and writes the other. The patches go into `bytes[0]`.
 struct NetworkScratch {
@@ -47,15 +47,16 @@ class PreparedNetwork {
     std::vector<int> terms;
     std::vector<float> weights;
     std::vector<float> biases;
-    /// Every fourth of the terms, and the rest as ByteLayer takes them.
-    std::vector<int> byte_terms;
+    /// As ByteLayer takes them.
+    std::vector<int> runs;
     Buffer<std::int8_t> byte_weights;
     std::vector<float> byte_scales;
     std::vector<float> byte_biases;
   };
 
   static Product product_of(const Layer& layer, Volume input);
-  static void quantise(Product& product, float typical_input, float output_one);
+  static void quantise(Product& product, int inputs, int row_inputs, float typical_input,
+                       bool is_last);
 
   std::vector<Product> layers_;
   std::ptrdiff_t patch_bytes_;

@@ -37,9 +37,11 @@ HOGSCAN_INLINE Floats to_floats(Ints a) { return __builtin_convertvector(a, Floa
 HOGSCAN_INLINE Floats abs(Floats a) { return Floats(Ints(a) & 0x7FFFFFFF); }
 HOGSCAN_INLINE Shorts abs(Shorts a) { return a < 0 ? -a : a; }
 
-/// Adds to each sum the dot product of four values below 128 with four signed weights.
-HOGSCAN_INLINE Ints dot_bytes(Ints sums, Bytes values, Bytes weights) {
-  return sums + multiply_pairs(weigh_bytes(values, weights), splat_short(1));
+/// Adds to each sum the dot product of 16 values with its 16 weights, four from each vector. Even
+/// and odd pairs are added up in 16 bits, and the caller keeps them within those.
+HOGSCAN_INLINE Ints dot_bytes(Ints sums, const Bytes (&values)[4], const Bytes (&weights)[4]) {
+  const auto pairs = [&](int i) { return weigh_bytes(values[i], weights[i]); };
+  return sums + multiply_pairs((pairs(0) + pairs(1)) + (pairs(2) + pairs(3)), splat_short(1));
 }
 
 template <class Vector>
