@@ -16,6 +16,7 @@ hogscan.train(
     rounds=1,
     verifier=True,
     steps=18_000,
+    drawings=True,
     memory=11_000,
     checkpoint="face.checkpoint",
 ).save(MODELS / "face.hogscan")

@@ -14,6 +14,7 @@ hogscan.train(
     rounds=1,
     verifier=True,
     width=1.5,
+    proposals=125,
     steps=(9000, 22_000),
     memory=6000,
     checkpoint="person.checkpoint",

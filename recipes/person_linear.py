@@ -3,11 +3,11 @@
 import hogscan
 from data import DATA, MODELS, PERSON_IN_CROP
 
-hogscan.train(
+trained = hogscan.train(
     crops=DATA / "inria/train_crops",
     negatives=DATA / "inria/train_negatives",
     label="person",
-    descriptor=hogscan.Felzenszwalb(cell=8, colour=True),
+    cell=8,
     window=(64, 128),
     object_box=PERSON_IN_CROP,
     align=True,
@@ -15,6 +15,9 @@ hogscan.train(
     sizes=4,
     scale_step=2 ** (1 / 3),
     min_size=96,
-    padding=16,
+    padding=32,
     overlap=0.65,
-).save(MODELS / "person-linear.hogscan")
+)
+# Chosen on the INRIA training scenes, with a model that had seen none of their people.
+tuned = trained.replace(size_prior=0.15, border_prior=1, threshold=0.42, report={})
+tuned.save(MODELS / "person-linear.hogscan")

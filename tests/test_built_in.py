@@ -44,6 +44,7 @@ def test_other_light_leaves_the_face(model, colour, change):
     assert iou(changed.boxes[0], usual.boxes[0]) > 0.7
 
 
-def test_a_face_at_the_border(colour):
-    found = hogscan.load("face").detect(colour[:300, 206:])
+@pytest.mark.parametrize("model", ["face", "face-linear"])
+def test_a_face_at_the_border(model, colour):
+    found = hogscan.load(model).detect(colour[:300, 206:])
     assert iou(found.boxes[0], np.array([0, 66, 66, 178])) > 0.5

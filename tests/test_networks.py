@@ -40,7 +40,7 @@ def plain_outputs(layers, parameters, patches):
         if layer is layers.geometries[-1]:
             return values[:, 0, 0] + other
         standard = (values - values.mean((0, 1, 2))) / np.sqrt(values.var((0, 1, 2)) + 1e-5)
-        values = np.maximum(standard * other[0] + other[1], 0)
+        values = (standard * other[0] + other[1]).clip(0, _core.LARGEST_ACTIVATION)
 
 
 @pytest.mark.parametrize(("rows", "terms", "columns"), [(1, 1, 16), (7, 193, 48), (101, 400, 32)])

@@ -5,7 +5,6 @@ import pytest
 
 import reference
 from hogscan import DalalTriggs, Felzenszwalb
-from hogscan.boxes import areas
 from support import EVERY_WINDOW, candidates, random_detector, reference_of
 
 GEOMETRIES = {
@@ -147,6 +146,19 @@ def test_the_border_prior_follows_the_share_outside(grey, stride):
         candidates(detector, grey[:90, :150], max_size=32, **EVERY_WINDOW)
         for detector in (plain, plain.replace(border_prior=3))
     )
-    outside = 1 - areas(boxes.clip(0, (150, 90, 150, 90))) / areas(boxes)
-    expected = (scores + 3 * outside.clip(max=1 / 3))[np.argsort(windows)]
+    past = np.hstack([-boxes[:, :2], boxes[:, 2:] - (150, 90)]).clip(0) / (24, 32, 24, 32)
+    deepest, others_sum = past.max(axis=1), past.sum(axis=1) - past.max(axis=1)
+    expected = (scores + 3 * (deepest.clip(max=1 / 3) - 2 * others_sum).clip(0))[
+        np.argsort(windows)
+    ]
     np.testing.assert_allclose(raised[np.argsort(others)], expected, atol=1e-5)
+
+
+def test_the_grey_prior_is_added_where_there_is_no_colour(grey, colour):
+    plain = random_detector(Felzenszwalb())
+    for image, added in [(colour, 0), (grey, 2), (np.dstack([grey] * 3), 2)]:
+        scores, raised = (
+            candidates(detector, image[:90, :150], **EVERY_WINDOW)[2]
+            for detector in (plain, plain.replace(grey_prior=2))
+        )
+        np.testing.assert_allclose(raised, scores + added, atol=1e-5)

@@ -61,12 +61,22 @@ def test_the_features_are_left_as_they_were(problem):
 
 
 def cache_of(capacity):
-    """An example's score is its one value."""
-    return ExampleCache(hogscan.Template((8, 8), np.ones((1, 1, 1), np.float32)), capacity)
+    """Its positives lie at 400, so a negative is as hard as its one value is high."""
+    template = hogscan.Template((8, 8), np.zeros((1, 1, 1), np.float32))
+    cache = ExampleCache(template, capacity, np.ones(1))
+    for fold in range(4):
+        cache.add(np.float32([400]), 1, fold)
+    return cache
+
+
+def add_negative(cache, value):
+    cache.make_room(1)
+    cache.add(np.float32([value]), -1, 0, key=value)
 
 
 def holds(cache, key):
     """Adds the key if it was missing."""
+    cache.make_room(1)
     before = len(cache)
     cache.add(np.float32([0]), -1, 0, key)
     return len(cache) == before
@@ -74,19 +84,17 @@ def holds(cache, key):
 
 def test_a_full_cache_drops_the_easiest_negatives():
     cache = cache_of(40)
-    for fold in range(4):
-        cache.add(np.float32([-1000 - fold]), 1, fold)
-    for score in np.random.default_rng(0).permutation(300).tolist():
-        cache.add(np.float32([score]), -1, 0, key=score)
+    for value in np.random.default_rng(0).permutation(300).tolist():
+        add_negative(cache, value)
         assert len(cache) <= 40
-    positives = [cache.positive_scores(cache.template, fold).tolist() for fold in range(4)]
-    assert positives == [[-1000], [-1001], [-1002], [-1003]]
-    assert all(holds(cache, score) for score in range(280, 300))
+    assert cache.positives == 4
+    assert all(holds(cache, value) for value in range(280, 300))
 
 
-def test_a_dropped_example_may_be_mined_again():
-    cache = cache_of(20)
-    for score in range(21):
-        cache.add(np.float32([score]), -1, 0, key=score)
+def test_a_full_cache_does_not_judge_by_stale_weights():
+    cache = cache_of(24)
+    cache.template = hogscan.Template((8, 8), -np.ones((1, 1, 1), np.float32))
+    for value in range(21):
+        add_negative(cache, value)
     assert holds(cache, 19)
     assert not holds(cache, 0)

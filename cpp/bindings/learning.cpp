@@ -100,6 +100,7 @@ void bind_learning(py::module_& module) {
   const auto in_place = [](const char* name) { return py::arg(name).noconvert(); };
   module.attr("CHANNEL_GROUP") = kChannelGroup;
   module.attr("ACTIVATION_ONE") = kActivationOne;
+  module.attr("LARGEST_ACTIVATION") = kLargestActivation;
   module.attr("PATCH_ZERO") = kPatchZero;
   module.attr("PATCH_DEVIATION") = kPatchDeviation;
   module.def("cut_patches", &patches_of);

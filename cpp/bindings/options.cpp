@@ -15,6 +15,7 @@ void bind_options(py::module_& module) {
       .def_readwrite("grey", &Settings::grey)
       .def_readwrite("size_prior", &Settings::size_prior)
       .def_readwrite("border_prior", &Settings::border_prior)
+      .def_readwrite("grey_prior", &Settings::grey_prior)
       .def_readwrite("integer_gradients", &Settings::integer_gradients)
       .def_readwrite("early_rejection", &Settings::early_rejection);
   bind_struct<Options>(module, "Options")

@@ -11,6 +11,7 @@ _Box = tuple[float, float, float, float]
 MAX_PIXELS: float
 CHANNEL_GROUP: int
 ACTIVATION_ONE: int
+LARGEST_ACTIVATION: float
 PATCH_ZERO: int
 PATCH_DEVIATION: int
 WINDOW: np.dtype[np.void]

@@ -60,8 +60,9 @@ class Settings:
     `averaging` moves each kept box to the score-weighted mean of the similar boxes that it
     suppressed. `grey` scans the luma of colour images. `size_prior` is added to a score for each
     doubling of the object's size over the template's, up to two either way. `border_prior` is
-    added times the share of the object outside the picture, up to a third. `integer_gradients` and
-    `early_rejection` are the shortcuts that `exact=True` turns off.
+    added times the share of the object past one border, up to a third, and `grey_prior` in a
+    picture without colour. `integer_gradients` and `early_rejection` are the shortcuts that
+    `exact=True` turns off.
     """
 
     threshold: float = _option(number, 0.0)
@@ -75,6 +76,7 @@ class Settings:
     grey: bool = _option(flag, False)
     size_prior: float = _option(number, 0.0)
     border_prior: float = _option(number, 0.0)
+    grey_prior: float = _option(number, 0.0)
     integer_gradients: bool = _option(flag, False)
     early_rejection: bool = _option(flag, True)
 

@@ -27,9 +27,11 @@ struct Settings {
   /// Added to a score for each doubling of the object's size over the template's, up to two either
   /// way. Small sizes have most of the windows, and so most of the mistakes.
   double size_prior = 0;
-  /// Times the share of an object that lies outside the image, up to a third, this is added to its
-  /// score, for the evidence that it cannot give.
+  /// Times the share of an object that passes one border, up to a third, this is added to its
+  /// score, for the evidence that it cannot give. What passes other borders counts twice against that.
   double border_prior = 0;
+  /// Added to every score in an image without colour, for templates that draw evidence from it.
+  double grey_prior = 0;
   /// A shortcut: take Felzenszwalb's gradients in 16 bits.
   bool integer_gradients = false;
   /// A shortcut: drop hopeless windows in a first pass in bytes, by their template's stages.

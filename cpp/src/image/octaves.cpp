@@ -29,6 +29,16 @@ Planes<const std::uint8_t> Octaves::row(int octave, int y) const {
   return {planes.data + planes.pitch * channels_ * y, planes.pitch, channels_};
 }
 
+bool Octaves::is_grey() const {
+  for (int y = 0; y < size(0).height; ++y) {
+    const auto [first, pitch, count] = row(0, y);
+    for (int c = 1; c < count; ++c) {
+      if (!std::equal(first, first + size(0).width, first + c * pitch)) return false;
+    }
+  }
+  return true;
+}
+
 void Octaves::fill_row(const Pixels& image, int octave, int y, const Kernels& kernels) const {
   const Octave& to = octaves_[octave];
   std::uint8_t* out = to.data + to.pitch * channels_ * y;

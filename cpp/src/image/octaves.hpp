@@ -28,6 +28,8 @@ class Octaves {
   /// Frees the planes if they are too large to be worth keeping for the next call.
   void trim();
 
+  /// Also if it has three channels that are equal.
+  [[nodiscard]] bool is_grey() const;
   [[nodiscard]] int channels() const { return channels_; }
   [[nodiscard]] Size size(int octave) const { return octaves_.at(octave).size; }
   [[nodiscard]] Planes<const std::uint8_t> row(int octave, int y) const;

@@ -1,6 +1,7 @@
 #include "image/patches.hpp"
 
 #include <cmath>
+#include <complex>
 
 namespace hogscan {
 
@@ -31,14 +32,13 @@ void PatchCutter::cut(const Octaves& octaves, const PatchShape& shape, const Pat
   if (place.angle == 0) {
     read_upright(octaves, area, kernels);
   } else {
-    read_turned(octaves, area, place.angle);
+    read_turned(octaves, area, place.angle, kernels);
   }
   if (place.mirrored) {
     mirror(colours_.data(), octaves.channels() * size_.height);
     mirror(mask_.data(), size_.height);
   }
-  kernels.standardise_patch(
-      {colours_.data(), octaves.channels(), mask_.data(), pitch_, size_.width, size_.height}, out);
+  kernels.standardise_patch(raw(octaves), out);
 }
 
 void PatchCutter::mirror(std::int16_t* rows, int count) const {
@@ -60,42 +60,30 @@ void PatchCutter::read_upright(const Octaves& octaves, const Box& area, const Ke
   for (int y = 1; y < bottom - top; ++y) std::copy_n(mask, pitch_, mask + y * pitch_);
 }
 
-void PatchCutter::read_turned(const Octaves& octaves, const Box& area, float angle) {
+void PatchCutter::read_turned(const Octaves& octaves, const Box& area, float angle,
+                              const Kernels& kernels) {
   const int octave = octaves.for_box(area, size_);
   const Size source = octaves.size(octave);
   const float unit = std::ldexp(1.0F, -octave);
-  const float step_x = (area.x1 - area.x0) * unit / static_cast<float>(size_.width);
-  const float step_y = (area.y1 - area.y0) * unit / static_cast<float>(size_.height);
-  const float cos = std::cos(angle);
-  const float sin = std::sin(angle);
-  const Planes<const std::uint8_t> planes = octaves.row(octave, 0);
-  const std::ptrdiff_t row_pitch = planes.pitch * planes.count;
-  const auto last_x = static_cast<float>(source.width - 1);
-  const auto last_y = static_cast<float>(source.height - 1);
-  for (int y = 0; y < size_.height; ++y) {
-    const float down = static_cast<float>(2 * y + 1 - size_.height) / 2 * step_y;
-    std::int16_t* out = colours_.data() + y * pitch_ * planes.count;
-    for (int x = 0; x < size_.width; ++x) {
-      const float across = static_cast<float>(2 * x + 1 - size_.width) / 2 * step_x;
-      // Counted from the centre of the octave's first pixel.
-      const float u = (area.x0 + area.x1) * unit / 2 + cos * across - sin * down - 0.5F;
-      const float v = (area.y0 + area.y1) * unit / 2 + sin * across + cos * down - 0.5F;
-      if (u < -0.5F || v < -0.5F || u > last_x + 0.5F || v > last_y + 0.5F) continue;
-      const auto fine_u = static_cast<int>(std::clamp(u, 0.0F, last_x) * kFixedOne);
-      const auto fine_v = static_cast<int>(std::clamp(v, 0.0F, last_y) * kFixedOne);
-      const int right = fine_u % kFixedOne;
-      const int below = fine_v % kFixedOne;
-      const std::uint8_t* upper = planes.data + fine_v / kFixedOne * row_pitch + fine_u / kFixedOne;
-      const std::uint8_t* lower = below > 0 ? upper + row_pitch : upper;
-      for (int c = 0; c < planes.count; ++c, upper += planes.pitch, lower += planes.pitch) {
-        const int above = upper[0] * (kFixedOne - right) + upper[1] * right;
-        const int under = lower[0] * (kFixedOne - right) + lower[1] * right;
-        out[c * pitch_ + x] =
-            static_cast<std::int16_t>(above + (under - above) * below / kFixedOne);
-      }
-      mask_.data()[y * pitch_ + x] = kInside;
-    }
-  }
+  const auto width = static_cast<float>(size_.width);
+  const auto height = static_cast<float>(size_.height);
+  const auto across = std::polar((area.x1 - area.x0) * unit / width, angle);
+  const auto down =
+      std::polar((area.y1 - area.y0) * unit / height, angle) * std::complex(0.0F, 1.0F);
+  const std::complex centre((area.x0 + area.x1) * unit / 2 - 0.5F,
+                            (area.y0 + area.y1) * unit / 2 - 0.5F);
+  const auto start = centre - across * ((width - 1) / 2) - down * ((height - 1) / 2);
+  kernels.read_turned({octaves.row(octave, 0),
+                       source.width,
+                       source.height,
+                       {start.real(), start.imag()},
+                       {across.real(), across.imag()},
+                       {down.real(), down.imag()}},
+                      raw(octaves));
+}
+
+RawPatch PatchCutter::raw(const Octaves& octaves) {
+  return {colours_.data(), octaves.channels(), mask_.data(), pitch_, size_.width, size_.height};
 }
 
 }  // namespace hogscan

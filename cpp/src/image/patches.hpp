@@ -14,7 +14,8 @@ class PatchCutter {
 
  private:
   void read_upright(const Octaves& octaves, const Box& area, const Kernels& kernels);
-  void read_turned(const Octaves& octaves, const Box& area, float angle);
+  void read_turned(const Octaves& octaves, const Box& area, float angle, const Kernels& kernels);
+  RawPatch raw(const Octaves& octaves);
   void mirror(std::int16_t* rows, int count) const;
 
   LevelRows source_;

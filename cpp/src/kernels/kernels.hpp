@@ -25,6 +25,8 @@ constexpr int kRunInputs = 16;
 constexpr int kSpareRows = 3;
 /// The byte that stands for a network's value 1. An eighth bit would halve the weights' range.
 constexpr int kActivationOne = 127;
+/// In training, the largest activation. Without one, rare peaks would take most of a byte's steps.
+constexpr float kLargestActivation = 4;
 /// In a patch, the byte of a channel's mean, and the steps to one standard deviation.
 constexpr int kPatchZero = 64;
 constexpr int kPatchDeviation = 20;
@@ -167,16 +169,28 @@ struct ByteLayer {
 
 /// A patch before it is standardised. Each row has a plane for each of `channels`.
 struct RawPatch {
-  const std::int16_t* colours;
+  std::int16_t* colours;
   int channels;
   /// One plane a row: -1 inside the image, and 0 outside it and in the row's filling.
-  const std::int16_t* mask;
+  std::int16_t* mask;
   std::ptrdiff_t pitch;
   int width;
   int height;
 };
 
-/// Batch normalisation and a ReLU, over `rows` x `channels` values.
+/// A patch at an angle. Places are in pixels of `source`, from the first one's centre.
+struct TurnedPlaces {
+  /// Rows follow each other, each with all its planes.
+  Planes<const std::uint8_t> source;
+  int source_width;
+  int source_height;
+  /// Of the patch's first pixel, then the steps along a row and down a column: each x, then y.
+  float start[2];
+  float across[2];
+  float down[2];
+};
+
+/// Batch normalisation and a capped ReLU, over `rows` x `channels` values.
 struct Normalising {
   const float* values;
   std::ptrdiff_t rows;
@@ -248,6 +262,8 @@ struct Kernels {
   void (*score_windows)(const WindowRow<float, float>& row, const int* offsets, int count,
                         float* scores);
 
+  /// Bilinear. Fills the colours and the mask.
+  void (*read_turned)(const TurnedPlaces& places, const RawPatch& patch);
   /// Writes packed pixels, and up to `pitch` more.
   void (*standardise_patch)(const RawPatch& patch, std::uint8_t* out);
   void (*byte_layer)(const ByteLayer& layer);

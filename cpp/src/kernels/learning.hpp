@@ -58,7 +58,8 @@ inline void normalise_batch(const Normalising& shared, float* out) {
       own[v] = standardiser_at(batch, first);
     }
     down_group(batch, channel, [&](std::ptrdiff_t at, std::ptrdiff_t v) {
-      store(out + at, max_with_zero(own[v].before_relu(load<Floats>(batch.values + at))));
+      const Floats value = own[v].before_relu(load<Floats>(batch.values + at));
+      store(out + at, min(max_with_zero(value), splat(kLargestActivation)));
     });
   }
 }
@@ -74,8 +75,8 @@ inline void normalise_batch_backward(const Normalising& shared, float* gradient,
     Floats of_gain[kGroupVectors] = {};
     Floats of_shift[kGroupVectors] = {};
     const auto through_relu = [&](std::ptrdiff_t at, std::ptrdiff_t v) {
-      return Floats(load<Ints>(gradient + at) &
-                    (own[v].before_relu(load<Floats>(batch.values + at)) > 0));
+      const Floats value = own[v].before_relu(load<Floats>(batch.values + at));
+      return Floats(load<Ints>(gradient + at) & (value > 0) & (value < kLargestActivation));
     };
     down_group(batch, channel, [&](std::ptrdiff_t at, std::ptrdiff_t v) {
       const Floats passed = through_relu(at, v);

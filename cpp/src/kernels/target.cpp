@@ -39,6 +39,7 @@ const Kernels kKernels = {
     quantise,
     reject_windows,
     score_windows,
+    read_turned,
     standardise_patch,
     byte_layer,
     float_product,

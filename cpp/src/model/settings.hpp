@@ -20,6 +20,7 @@ void for_each_setting(Visit visit) {
   visit("grey", &Settings::grey, 0, 1);
   visit("size_prior", &Settings::size_prior, -1e6, 1e6);
   visit("border_prior", &Settings::border_prior, -1e6, 1e6);
+  visit("grey_prior", &Settings::grey_prior, -1e6, 1e6);
   visit("integer_gradients", &Settings::integer_gradients, 0, 1);
   visit("early_rejection", &Settings::early_rejection, 0, 1);
 }

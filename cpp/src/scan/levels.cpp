@@ -90,14 +90,22 @@ float size_prior_at(const Settings& settings, double scale) {
 float border_prior_at(const Settings& settings, const Template& found, const Window& window,
                       Size level) {
   if (settings.border_prior == 0) return 0;
-  const auto share_inside = [](int origin, double start, double end, int side) {
-    return std::max(std::min<double>(end, side - origin) - std::max<double>(start, -origin), 0.0) /
-           (end - start);
-  };
   const Box& box = found.object;
-  const double inside = share_inside(window.x, box.x0, box.x1, level.width) *
-                        share_inside(window.y, box.y0, box.y1, level.height);
-  return static_cast<float>(settings.border_prior * std::min(1 - inside, 1.0 / 3));
+  const double width = box.x1 - box.x0;
+  const double height = box.y1 - box.y0;
+  const double x = window.x;
+  const double y = window.y;
+  double deepest = 0;
+  double total = 0;
+  for (const double past : {-(x + box.x0) / width, (x + box.x1 - level.width) / width,
+                            -(y + box.y0) / height, (y + box.y1 - level.height) / height}) {
+    deepest = std::max(deepest, past);
+    total += std::max(past, 0.0);
+  }
+  // Most windows that pass several borders are larger than the picture, and false.
+  const double others = total - deepest;
+  return static_cast<float>(settings.border_prior *
+                            std::max(std::min(deepest, 1.0 / 3) - 2 * others, 0.0));
 }
 
 }  // namespace hogscan

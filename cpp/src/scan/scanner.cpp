@@ -52,13 +52,14 @@ class Collector {
 /// completes a row of windows for every template.
 class TileScan {
  public:
-  TileScan(Job& job, const Pyramid& pyramid, const Tile& tile, int worker, Collector& collector)
+  TileScan(Job& job, const Pyramid& pyramid, const Tile& tile, float image_prior, int worker,
+           Collector& collector)
       : job_(&job),
         pyramid_(&pyramid),
         tile_(&tile),
         level_(pyramid.levels[tile.level]),
         cell_(grid_step(job.model.descriptor)),
-        size_prior_(size_prior_at(job.settings, level_.scale)),
+        level_prior_(size_prior_at(job.settings, level_.scale) + image_prior),
         worker_(worker),
         memory_(job.memory.workers[worker].get()),
         collector_(&collector) {}
@@ -121,8 +122,8 @@ class TileScan {
     const auto prior_of = [&](int i) {
       const Window window =
           window_at(template_index, tile_->across.first + i * tile_->across.step, row);
-      return size_prior_ + border_prior_at(job_->settings, job_->model.templates[template_index],
-                                           window, level_.size);
+      return level_prior_ + border_prior_at(job_->settings, job_->model.templates[template_index],
+                                            window, level_.size);
     };
     for (int first = 0, end = 0; first < count; first = end) {
       const float prior = prior_of(first);
@@ -151,7 +152,7 @@ class TileScan {
   const Tile* tile_;
   Level level_;
   Size cell_;
-  float size_prior_;
+  float level_prior_;
   int worker_;
   WorkerMemory* memory_;
   Collector* collector_;
@@ -187,9 +188,13 @@ void scan_pyramid(Job& job, const Pyramid& pyramid, double threshold) {
     for (const Level& level : pyramid.levels) largest_scale = std::max(largest_scale, level.scale);
   }
   job.build_octaves(largest_scale);
+  const auto grey_prior = static_cast<float>(job.settings.grey_prior);
+  const float image_prior = grey_prior != 0 && job.memory.octaves.is_grey() ? grey_prior : 0;
   job.team.run(
       static_cast<int>(tiles.size()),
-      [&](int i, int worker) { TileScan(job, pyramid, tiles[i], worker, collector).run(); },
+      [&](int i, int worker) {
+        TileScan(job, pyramid, tiles[i], image_prior, worker, collector).run();
+      },
       job.times != nullptr ? &job.times->tiles : nullptr);
   collector.finish();
 }

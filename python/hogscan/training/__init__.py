@@ -86,6 +86,8 @@ def train(
         border_prior: what the model's settings add for an object that passes the border.
         verifier: also train small networks that judge the best windows and correct their boxes.
         steps, width: how long the larger network learns, and how wide its layers are.
+        proposals: the boxes of background that a verifier is given in a 640x480 picture.
+        drawings: the verifier also learns the objects as line drawings.
         memory: megabytes of decoded pictures that a verifier's training may keep.
         checkpoint: a file for the verifier's progress, from which the same call goes on.
         seed: the same seed gives the same model on the same machine.

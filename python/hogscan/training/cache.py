@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hogscan._core import Error
+from hogscan.boxes import Floats
 from hogscan.model import Template
 from hogscan.training.rejection import calibrate_stages
 from hogscan.training.svm import Features, fit_svm
@@ -14,8 +15,10 @@ from hogscan.training.svm import Features, fit_svm
 class ExampleCache:
     """Each example remembers the fold of its picture, so that a fold can be left out."""
 
-    def __init__(self, template: Template, capacity: int) -> None:
+    def __init__(self, template: Template, capacity: int, penalties: Floats) -> None:
+        """`penalties` are those of each channel's weights."""
         self.template = template
+        self._penalties = np.broadcast_to(penalties, template.weights.shape).ravel()
         # Pages that are never written cost nothing.
         self._features = np.empty((capacity, template.weights.size), np.float32)
         self._labels = np.empty(capacity, np.float32)
@@ -34,8 +37,6 @@ class ExampleCache:
         """An example whose `key` is already held is passed over."""
         if key is not None and key in self._held:
             return
-        if len(self) == len(self._labels):
-            self._drop_easiest_negatives()
         row = len(self)
         self._features[row] = features[: self._features.shape[1]]
         self._labels[row], self._folds[row] = label, fold
@@ -45,7 +46,12 @@ class ExampleCache:
     def _scores(self, template: Template) -> NDArray[np.float32]:
         return self._features[: len(self)] @ template.weights.ravel() + np.float32(template.bias)
 
-    def _drop_easiest_negatives(self) -> None:
+    def make_room(self, c: float) -> None:
+        """If it is full, drops the easiest quarter of the negatives."""
+        if len(self) < len(self._labels):
+            return
+        # By stale weights the newcomers would all seem hardest, and drive out what holds the model.
+        self.template = self.solve(c)
         negatives = np.flatnonzero(self._labels < 0)
         by_score = negatives[np.argsort(self._scores(self.template)[negatives], kind="stable")]
         # From the back, so that the row moved into each gap is one that stays.
@@ -68,7 +74,8 @@ class ExampleCache:
             )
         if without_fold is not None:
             labels = labels * (self._folds[: len(self)] != without_fold)
-        weights, bias = fit_svm(features, labels, c, (self.template.weights, self.template.bias))
+        start = self.template.weights, self.template.bias
+        weights, bias = fit_svm(features, labels, c, start, self._penalties)
         weights = weights.reshape(self.template.weights.shape)
         stages = calibrate_stages(features, weights, bias)
         return replace(self.template, weights=weights, bias=bias, stages=stages)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
+from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Box, Floats, Size, centres, sides
 from hogscan.checks import pair
@@ -18,7 +19,13 @@ from hogscan.labels.scene import Scene
 from hogscan.training.aligning import aligned
 from hogscan.training.backdrops import cut_backdrops, opacity_of
 from hogscan.training.folds import folds_of, originals_of
-from hogscan.training.held_out import ENOUGH_BACKGROUNDS, ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
+from hogscan.training.held_out import (
+    ENOUGH_BACKGROUNDS,
+    ENOUGH_HELD_OUT,
+    LOWEST_THRESHOLD,
+    MOST_TESTED,
+    HeldOut,
+)
 from hogscan.training.layout import Pose, poses_of
 from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import Example, Placement, copies_for, cut_examples, variations
@@ -129,8 +136,8 @@ class _Cutter:
 
 
 def _false_scores(detector: Detector, scene: Scene) -> list[float]:
-    found = detector.detect(scene.image, threshold=LOWEST_THRESHOLD, threads=1)
-    return list(found.scores.tolist())
+    options = _core.Options(threshold=LOWEST_THRESHOLD, threads=1, strongest=MOST_TESTED)
+    return list(detector.core.detect(as_pixels(scene.image), options)["score"].tolist())
 
 
 def _held_out(trainer: Trainer, crop_folds: list[int], negative_area: float) -> HeldOut:

@@ -10,6 +10,8 @@ from scipy.special import expit
 from hogscan.boxes import Floats
 
 LOWEST_THRESHOLD = -1.0
+#: Windows of one picture. A weak model scores millions above that threshold.
+MOST_TESTED = 100_000
 #: With this many objects and pictures tested, further folds are skipped.
 ENOUGH_HELD_OUT = 200
 #: Fewer pictures of background say nothing about false detections.

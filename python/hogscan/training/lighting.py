@@ -3,18 +3,25 @@
 import numpy as np
 from PIL import Image
 
+from hogscan.boxes import Floats
 from hogscan.descriptors import Descriptor, Felzenszwalb
 from hogscan.io.images import Pixels
 
 #: Of the examples, where the descriptor sees the light at all.
 SHARE_RELIT = 0.6
 
+_COLOUR_PENALTY = 1000
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def sees_light(descriptor: Descriptor) -> bool:
     """Plain HOG is normalised, and so nearly the same in any light."""
     return isinstance(descriptor, Felzenszwalb) and descriptor.colour
+
+
+def channel_penalties(descriptor: Descriptor) -> Floats:
+    """So high for colour that it is used only where shape leaves the question open."""
+    return np.repeat([1.0, _COLOUR_PENALTY], [31, 4]) if sees_light(descriptor) else np.ones(1)
 
 
 def relit(pixels: Pixels, random: np.random.Generator) -> Pixels:

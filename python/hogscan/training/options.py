@@ -45,6 +45,8 @@ class TrainingOptions:
     verifier: bool = False
     steps: int | tuple[int, int] | None = None
     width: float = 1
+    proposals: int = 200
+    drawings: bool = False
     memory: float = 400
     checkpoint: PathLike | None = None
 
@@ -54,8 +56,11 @@ class TrainingOptions:
             raise Error(f"sizes must be a whole number from 1 to {_MOST_SIZES}, not {self.sizes}")
         if self.verifier not in (True, False):
             raise Error(f"verifier must be True or False, not {self.verifier!r}")
-        if not self.verifier and (self.steps, self.width, self.checkpoint) != (None, 1, None):
-            raise Error("steps, width and checkpoint are for a verifier; add verifier=True")
+        for name in ("steps", "width", "proposals", "drawings", "checkpoint"):
+            if not self.verifier and getattr(self, name) != getattr(TrainingOptions, name):
+                raise Error(f"{name} is for a verifier; add verifier=True")
+        if not 10 <= whole_number("proposals", self.proposals) <= 2000:
+            raise Error(f"proposals must be from 10 to 2000, not {self.proposals}")
         if self.steps is not None and min(pair("steps", self.steps)) < 1:
             raise Error(f"steps must be 1 or more, not {self.steps}")
         if not 0.25 <= number("width", self.width) <= 4:

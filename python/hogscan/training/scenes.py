@@ -19,9 +19,14 @@ from hogscan.labels.scene import Scene
 from hogscan.training.aligning import aligned
 from hogscan.training.choices import ASPECT_TOLERANCE, choose_layout, choose_settings
 from hogscan.training.folds import folds_of, originals_of
-from hogscan.training.held_out import ENOUGH_BACKGROUNDS, ENOUGH_HELD_OUT, LOWEST_THRESHOLD, HeldOut
+from hogscan.training.held_out import (
+    ENOUGH_BACKGROUNDS,
+    ENOUGH_HELD_OUT,
+    LOWEST_THRESHOLD,
+    MOST_TESTED,
+    HeldOut,
+)
 from hogscan.training.layout import Pose, mismatch
-from hogscan.training.mining import hard_negatives, likely_proposals
 from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import Example, Placement, copies_for, cut_examples, variations
 from hogscan.training.report import finish
@@ -92,7 +97,7 @@ def _takers(sizes: Floats, poses: list[Pose], room: int, random: np.random.Gener
 
 def _outcomes(detector: Detector, scene: Scene) -> Floats:
     """For each detection: its outcome, its score, and how many times the size prior is in that."""
-    options = _core.Options(threshold=LOWEST_THRESHOLD, threads=1)
+    options = _core.Options(threshold=LOWEST_THRESHOLD, threads=1, strongest=MOST_TESTED)
     found = detector.core.detect(as_pixels(scene.image), options)
     outcomes = match(Detections(boxes_of(found), found["score"]), scene)
     doublings = detector.core.priors_of(found["window"].copy()) / detector.settings.size_prior
@@ -169,7 +174,7 @@ def fit_to_scenes(
     blank = Detector(descriptor, [pose.template for pose in poses], settings, label)
     folds = folds_of(originals_of(pictures[: len(labelled)], [scene.boxes for scene in labelled]))
     folds += folds_of(originals_of(pictures[len(labelled) :]))
-    trainer = Trainer(blank, labelled + empty, folds, workers)
+    trainer = Trainer(blank, labelled + empty, folds, workers, options.verifier)
 
     room = cache_capacity(blank) // 2 // (1 + options.mirror)
     takers = _takers(sizes, poses, room, random)
@@ -184,8 +189,7 @@ def fit_to_scenes(
     # People stop labelling where objects get tiny, so what is found there is no safe negative.
     labelled_from = min(float(np.quantile(sizes[:, 1], 0.05)), poses[0].template.size)
     mine_from = max(labelled_from, settings.min_size or 0)
-    miner = likely_proposals if options.verifier else hard_negatives
-    trainer.fit(options.c, options.rounds, random, mine_from, miner)
+    trainer.fit(options.c, options.rounds, random, mine_from)
     return trainer, pictures, margin
 
 

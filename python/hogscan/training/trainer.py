@@ -1,7 +1,7 @@
 """The loop that every kind of training shares: solve, mine, solve again."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,8 @@ from hogscan._core import Error
 from hogscan.detector import Detector
 from hogscan.labels.scene import Scene
 from hogscan.training.cache import ExampleCache
-from hogscan.training.mining import Mined, hard_negatives, random_negatives
+from hogscan.training.lighting import channel_penalties
+from hogscan.training.mining import Mined, hard_negatives, likely_proposals, random_negatives
 from hogscan.training.positives import Example
 from hogscan.training.workers import Workers
 
@@ -42,16 +43,26 @@ def default_c(positives: int, values: int) -> float:
 
 
 class Trainer:
-    """Fills in the weights of a blank detector. `scenes` are mined, and `folds` are theirs."""
+    """Fills in the weights of a blank detector. `scenes` are mined, and `folds` are theirs.
+
+    One that `proposes` boxes to a verifier is trained for recall.
+    """
 
     def __init__(
-        self, blank: Detector, scenes: Sequence[Scene], folds: Sequence[int], workers: Workers
+        self,
+        blank: Detector,
+        scenes: Sequence[Scene],
+        folds: Sequence[int],
+        workers: Workers,
+        proposes: bool = False,
     ) -> None:
         self.blank = blank
         self.scenes = scenes
         self.folds = folds
         self.workers = workers
-        self.caches = [ExampleCache(t, cache_capacity(blank)) for t in blank.templates]
+        self.proposes = proposes
+        penalties = np.ones(1) if proposes else channel_penalties(blank.descriptor)
+        self.caches = [ExampleCache(t, cache_capacity(blank), penalties) for t in blank.templates]
         self.c = 0.0
 
     @property
@@ -80,7 +91,6 @@ class Trainer:
         rounds: int,
         random: np.random.Generator,
         mine_from: float | None = None,
-        miner: Callable[[Detector, int, tuple[Scene, int]], Mined] = hard_negatives,
     ) -> None:
         """Negatives come from objects of height `mine_from` up, by default the model's least."""
         values = max(cache.template.weights.size for cache in self.caches)
@@ -100,6 +110,7 @@ class Trainer:
         self._learn(sampled, self.workers.map("Sampling background", sample, jobs))
         self._add_blank_negatives()
 
+        miner = likely_proposals if self.proposes else hard_negatives
         per_scene = min(max(budget // len(self.scenes), 20), 100)
         for number in range(rounds):
             order = np.roll(everything, -number * _MOST_MINED)[:_MOST_MINED]
@@ -118,12 +129,15 @@ class Trainer:
         for cache in self.caches:
             for grey in np.linspace(0, 255, _BLANK_NEGATIVES):
                 page = np.full(cache.template.window[::-1], grey, np.uint8)
+                cache.make_room(self.c)
                 cache.add(self.blank.descriptor.compute(page).ravel(), -1, _IN_NO_FOLD)
 
     def _learn(self, indices: Iterable[int], mined: Iterable[Mined]) -> None:
         for scene, (windows, features) in zip(indices, mined, strict=True):
             for window, row in zip(windows.tolist(), features, strict=True):
-                self.caches[window[-1]].add(row, -1, self.folds[scene], (scene, window))
+                cache = self.caches[window[-1]]
+                cache.make_room(self.c)
+                cache.add(row, -1, self.folds[scene], (scene, window))
         for cache in self.caches:
             cache.template = cache.solve(self.c)
 

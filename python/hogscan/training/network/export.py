@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hogscan._core import ACTIVATION_ONE, PATCH_DEVIATION, PATCH_ZERO
+from hogscan._core import ACTIVATION_ONE, LARGEST_ACTIVATION, PATCH_DEVIATION, PATCH_ZERO
 from hogscan.boxes import Floats
 from hogscan.training.network.layers import Layers, Values
 from hogscan.training.network.loss import BOX_UNIT
@@ -13,8 +13,6 @@ from hogscan.verifier import BOX_OUTPUTS, Layer, Network
 
 # As in the core's normalisation.
 _VARIANCE_FLOOR = 1e-5
-# So rare an activation is cut off, to leave the others more of a byte's steps.
-_KEPT_ACTIVATIONS = 0.9999
 
 
 def _rounded(values: Floats) -> Values:
@@ -24,10 +22,10 @@ def _rounded(values: Floats) -> Values:
 
 
 def exported(layers: Layers, parameters: Sequence[Values], shards: Sequence[Values]) -> Network:
-    """Normalisation goes into the weights, and each channel is scaled to 0..1 on these patches."""
-    passes = [layers.forward(parameters, patches) for patches in shards]
+    """Normalisation, as it is on these patches, goes into the weights. Values are scaled to 0..1."""
+    moments = [layers.forward(parameters, patches).moments for patches in shards]
     # A trained input is scale * (the core's input) + offset.
-    scale, offset = np.array([ACTIVATION_ONE / PATCH_DEVIATION]), -PATCH_ZERO / PATCH_DEVIATION
+    scale, offset = ACTIVATION_ONE / PATCH_DEVIATION, -PATCH_ZERO / PATCH_DEVIATION
     result = []
     for index, layer in enumerate(layers.geometries):
         weights: Floats = parameters[2 * index].reshape(layer.weight_shape).astype(np.float64)
@@ -37,18 +35,17 @@ def exported(layers: Layers, parameters: Sequence[Values], shards: Sequence[Valu
                 weights[..., : len(units)] * units,
                 parameters[-1][: len(units)] * units,
             )
-            ceilings = np.ones(len(units))
+            ceiling = 1.0
         else:
-            means, variances = np.array([done.moments[index] for done in passes]).swapaxes(0, 1)
+            means, variances = np.array([own[index] for own in moments]).swapaxes(0, 1)
             gains, shifts = parameters[2 * index + 1]
             factors = gains / np.sqrt(variances.mean(axis=0) + means.var(axis=0) + _VARIANCE_FLOOR)
-            seen = np.concatenate([done.inputs[index + 1][:8192] for done in passes])
-            ceilings = np.quantile(seen, _KEPT_ACTIVATIONS, axis=0) + 0.5 * abs(gains) + 1e-3
+            ceiling = LARGEST_ACTIVATION
             weights, biases = weights * factors, shifts - means.mean(axis=0) * factors
-        weights = _rounded(weights * scale[:, None] / ceilings)
-        biases = biases / ceilings + offset * (weights / scale[:, None]).sum(axis=(0, 1, 2))
+        weights = _rounded(weights * scale / ceiling)
+        biases = biases / ceiling + offset * (weights / scale).sum(axis=(0, 1, 2))
         result.append(Layer(weights, biases.astype(np.float32), layer.stride))
-        scale, offset = ceilings, 0
+        scale, offset = ceiling, 0
     return Network(layers.shape.patch, layers.shape.context, tuple(result))
 
 

@@ -1,4 +1,4 @@
-"""Forward and backward passes. Every layer but the last is normalised and ends in a ReLU.
+"""Forward and backward passes. Every layer but the last is normalised and ends in a capped ReLU.
 
 A convolution is a matrix product with a row for each place in each patch and a term for each input
 of one value. The core takes both as offsets, so no pass copies its input.

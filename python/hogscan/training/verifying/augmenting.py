@@ -2,12 +2,15 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter
+from scipy.special import expit
 
-from hogscan._core import PATCH_DEVIATION, PATCH_ZERO
+from hogscan._core import ACTIVATION_ONE, PATCH_DEVIATION, PATCH_ZERO
 from hogscan.training.network.layers import Values
 
 _LUMA = np.array([[0.299], [0.587], [0.114]])
-_SHARE_GREY = 0.25
+_SHARE_GREY = 0.45
+_SHARE_DRAWN = 0.07
 _SHARE_COVERED, _WIDEST_COVER = 0.3, 0.42
 
 
@@ -33,9 +36,25 @@ def _cover(patches: NDArray[np.uint8], random: np.random.Generator) -> None:
         patches[index, y : y + h, x : x + w] = patches[index - 1, v : v + h, u : u + w]
 
 
-def augmented(patches: NDArray[np.uint8], random: np.random.Generator) -> Values:
+def _draw(patches: NDArray[np.uint8], random: np.random.Generator) -> None:
+    """Turns some patches into ink on paper: lines where they are darker than their surroundings."""
+    for index in np.flatnonzero(random.random(len(patches)) < _SHARE_DRAWN):
+        patch, pen = patches[index], random.uniform(0.012, 0.035) * patches.shape[2]
+        is_inside = patch[..., 3] == PATCH_ZERO
+        luma = patch[..., :3] @ _LUMA[:, 0]
+        darkness = (gaussian_filter(luma, 2 * pen) - gaussian_filter(luma, pen))[is_inside]
+        if darkness.size and darkness.std() > 0:
+            cut = np.quantile(darkness, random.uniform(0.7, 0.88))
+            ink = expit((darkness - cut) / darkness.std() * random.uniform(3, 8))
+            paper = PATCH_ZERO + PATCH_DEVIATION * (ink.mean() - ink) / max(ink.std(), 0.05)
+            patch[is_inside, :3] = paper.clip(0, ACTIVATION_ONE)[:, None]
+
+
+def augmented(patches: NDArray[np.uint8], drawings: bool, random: np.random.Generator) -> Values:
     """As a network learns from them: floats around 0. Changes `patches`."""
     _cover(patches, random)
+    if drawings:
+        _draw(patches, random)
     pixels: Values = patches.reshape(len(patches), -1, 4).astype(np.float32)
     pixels -= PATCH_ZERO
     pixels = (pixels @ _colour_changes(len(patches), random)).reshape(len(patches), -1)

@@ -85,6 +85,7 @@ class Sampler:
     aspects: tuple[float, ...]
     #: How many times the usual number of examples a picture gives.
     plenty: int
+    drawings: bool = False
 
     def count_on(self, objects: Floats) -> int:
         return min(len(objects), _MOST_OBJECTS) * _PER_OBJECT * self.plenty

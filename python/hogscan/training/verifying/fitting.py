@@ -124,7 +124,11 @@ class Fitting:
 
     def _learn(self, examples: Examples, shard: tuple[int, NDArray[np.intp]]) -> _Lesson:
         number, chosen = shard
-        patches = augmented(examples.patches[chosen], self._random(_SHARD, self._step, number))
+        patches = augmented(
+            examples.patches[chosen],
+            self._sampler.drawings,
+            self._random(_SHARD, self._step, number),
+        )
         done = self._layers.forward(self._parameters, patches)
         targets = Targets(examples.classes[chosen], examples.corrections[chosen])
         wanted = wanted_probabilities(done.outputs, targets, self._sampler.shape.classes)
@@ -149,7 +153,9 @@ class Fitting:
         examples, steps = self._draw_round()
         random = self._random(_SHARD)
         shards = steps.reshape(-1, SHARD)[:_SHARDS_FOR_EXPORT]
-        patches = [augmented(examples.patches[chosen], random) for chosen in shards]
+        patches = [
+            augmented(examples.patches[chosen], self._sampler.drawings, random) for chosen in shards
+        ]
         return exported(self._layers, self._parameters, patches)
 
     def run(self, checkpoint: Checkpoint) -> Network:

@@ -20,6 +20,7 @@ from hogscan.io.images import Pixels
 from hogscan.labels.scene import Scene
 from hogscan.training.folds import originals_of
 from hogscan.training.held_out import HeldOut
+from hogscan.training.lighting import sees_light
 from hogscan.training.network.export import with_odds
 from hogscan.training.network.shapes import judge_shape, sieve_shape
 from hogscan.training.options import TrainingOptions
@@ -34,12 +35,15 @@ from hogscan.training.workers import Workers
 from hogscan.verifier import LOWEST_ODDS, Look, Network, Verifier
 
 _USUAL_AREA = 640 * 480
-# Boxes of background, in a picture of that area, that a scan gives each network. It learns from
-# more, and so also knows those just below the cut.
-_FOR_THE_SIEVE, _FOR_THE_JUDGE = 200, 20
+# Boxes of background, in a picture of that area, that a scan gives the judge. Both networks learn
+# from more than they get, and so also know those just below the cut.
+_FOR_THE_JUDGE = 20
 _TO_TRAIN_THE_SIEVE, _TO_TRAIN_THE_JUDGE = 480, 36
-# Above these, boxes are merged: before each look, after the last, and in the judge's pools.
-_PROPOSAL_IOU, _JUDGED_IOU, _REJUDGED_IOU, _FINAL_IOU, _POOLED_IOU = 0.55, 0.75, 0.9, 0.4, 0.65
+# Above these, boxes are merged: before the sieve, after the last look, and in the judge's pools.
+_PROPOSAL_IOU, _FINAL_IOU, _POOLED_IOU = 0.55, 0.4, 0.65
+_JUDGING = Look(1, LOWEST_ODDS, 0.75), Look(1, LOWEST_ODDS, 0.9, 0.5)
+# A wide judge sees fewer boxes on each object: half the time, for 0.02 of average precision.
+_WIDE_JUDGING = Look(1, LOWEST_ODDS, 0.6), Look(1, -2, 0.55, 0.5)
 _LOWEST_PROPOSAL = -1.3
 _NO_ODDS = -12.0
 _PICTURES_FOR_A_CUT = 200
@@ -155,7 +159,9 @@ class Pipeline:
         lowest = self.proposal_cut(linear, _TO_TRAIN_THE_SIEVE)
         pools = self.pools("Proposing", partial(_proposals, linear, lowest))
         aspects = tuple(float(np.divide(*sides(np.array(t.object_box)))) for t in linear.templates)
-        sampler = Sampler(sieve_shape(self.aspect), self.options.mirror, aspects, 2)
+        sampler = Sampler(
+            sieve_shape(self.aspect), self.options.mirror, aspects, 2, self.options.drawings
+        )
         return self.fit("sieve", sampler, pools, self.steps[0])
 
     def judge_for(self, linear: Detector, sieve: Network) -> Network:
@@ -163,17 +169,26 @@ class Pipeline:
         sift = partial(_sifted, linear, sieve, first, _POOLED_IOU)
         lowest = self.cut_for(_TO_TRAIN_THE_JUDGE, sift(_NO_ODDS), self.learned)
         pools = self.pools("Sifting", sift(max(lowest, _NO_ODDS)))
-        sampler = Sampler(judge_shape(self.aspect, self.options.width), self.options.mirror, (), 1)
+        sampler = Sampler(
+            judge_shape(self.aspect, self.options.width),
+            self.options.mirror,
+            (),
+            1,
+            self.options.drawings,
+        )
         return self.fit("judge", sampler, pools, self.steps[1])
 
     def assembled(self, linear: Detector, sieve: Network, judge: Network) -> Detector:
         """With each step's threshold, and scores that are log-odds on the held-out pictures."""
-        first = Look(0, self.proposal_cut(linear, _FOR_THE_SIEVE), _PROPOSAL_IOU)
+        first = Look(0, self.proposal_cut(linear, self.options.proposals), _PROPOSAL_IOU)
+        if sees_light(linear.descriptor) and not linear.settings.grey:
+            in_grey = self.proposal_cut(linear.replace(grey=True), self.options.proposals)
+            linear = linear.replace(grey_prior=round(first.from_score - in_grey, 3))
         sift = _sifted(linear, sieve, first, _POOLED_IOU, _NO_ODDS)
         passing = max(self.cut_for(_FOR_THE_JUDGE, sift, self.held_out), LOWEST_ODDS)
         # What the judge does not see so stays below every useful threshold.
         sieve = with_odds(sieve, 1, LOWEST_ODDS - passing)
-        looks = first, Look(1, LOWEST_ODDS, _JUDGED_IOU), Look(1, LOWEST_ODDS, _REJUDGED_IOU, 0.5)
+        looks = first, *(_WIDE_JUDGING if self.options.width > 1 else _JUDGING)
 
         def detector_with(network: Network) -> Detector:
             return linear.replace(verifier=Verifier((sieve, network), looks, _FINAL_IOU))
