@@ -17,7 +17,8 @@ _EVERYWHERE = np.array([[-1e5, -1e5, 1e5, 1e5]])
 
 
 def labelled(name: str) -> list[Scene]:
-    return list(read_labels(DATA / name).scenes)
+    """Without the sets' own names for their one class."""
+    return [Scene(s.image, s.boxes, s.ignored) for s in read_labels(DATA / name).scenes]
 
 
 def partly_labelled(name: str) -> list[Scene]:

@@ -13,7 +13,7 @@ hogscan.train(
     descriptor=hogscan.Felzenszwalb(cell=4, colour=True),
     window=(24, 28),
     margin=2,
-    rounds=1,
+    mirror=True,
     verifier=True,
     steps=18_000,
     drawings=True,

@@ -11,7 +11,7 @@ hogscan.train(
     label="person",
     min_size=96,
     cell=4,
-    rounds=1,
+    mirror=True,
     verifier=True,
     width=1.5,
     proposals=125,

@@ -100,7 +100,7 @@ void bind_detector(py::module_& module) {
   PYBIND11_NUMPY_DTYPE(Box, x0, y0, x1, y1);
   PYBIND11_NUMPY_DTYPE(Window, scale, x, y, template_index);
   PYBIND11_NUMPY_DTYPE(WindowGrid, first, count);
-  PYBIND11_NUMPY_DTYPE(Detection, box, score, window, class_index);
+  PYBIND11_NUMPY_DTYPE(Detection, box, score, window, class_index, angle, linear_score);
   module.attr("WINDOW") = py::dtype::of<Window>();
   bind_pyramid(module);
   py::class_<Detector> detector(module, "Detector");
@@ -126,6 +126,13 @@ void bind_detector(py::module_& module) {
               const Options& options) {
              return found_by(image, options, [&](const ImageView& view, const Options& own) {
                return self.proposals(view, merge_iou, own);
+             });
+           })
+      .def("sifted",
+           [](const Detector& self, const py::array& image, double merge_iou,
+              const Options& options) {
+             return found_by(image, options, [&](const ImageView& view, const Options& own) {
+               return self.sifted(view, merge_iou, own);
              });
            })
       .def("scan",

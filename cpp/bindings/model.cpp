@@ -23,7 +23,9 @@ void bind_verifier(py::module_& module) {
   bind_struct<Verifier>(module, "Verifier")
       .def_readwrite("networks", &Verifier::networks)
       .def_readwrite("looks", &Verifier::looks)
-      .def_readwrite("merge_iou", &Verifier::merge_iou);
+      .def_readwrite("merge_iou", &Verifier::merge_iou)
+      .def_readwrite("linear_weight", &Verifier::linear_weight)
+      .def_readwrite("turn_bins", &Verifier::turn_bins);
 }
 
 }  // namespace
@@ -42,6 +44,8 @@ void bind_model(py::module_& module) {
       .def_readwrite("window", &Template::window)
       .def_readwrite("size", &Template::size)
       .def_readwrite("bias", &Template::bias)
+      .def_readwrite("class_index", &Template::class_index)
+      .def_readwrite("angle", &Template::angle)
       .def_readwrite("stages", &Template::stages);
   bind_floats(linear, "weights", &Template::weights);
   bind_struct<Model>(module, "Model")
@@ -50,6 +54,7 @@ void bind_model(py::module_& module) {
       .def_readwrite("templates", &Model::templates)
       .def_readwrite("settings", &Model::settings)
       .def_readwrite("labels", &Model::labels)
+      .def_readwrite("thresholds", &Model::thresholds)
       .def_readwrite("report", &Model::report)
       .def_readwrite("verifier", &Model::verifier)
       .def_readwrite("calibration", &Model::calibration);

@@ -1,5 +1,6 @@
 // detect person|face|MODEL PICTURE [THRESHOLD]
-// Prints x0 y0 x1 y1 score for each object in a binary PPM or PGM file.
+// Prints x0 y0 x1 y1 score for each object in a binary PPM or PGM file, and its class if the model
+// has several.
 #include <cstdio>
 #include <fstream>
 #include <hogscan/hogscan.hpp>
@@ -36,7 +37,10 @@ int main(int argc, char** argv) try {
   for (const hogscan::Detection& found :
        detector.detect({pixels.data(), width, height, channels}, options)) {
     const hogscan::Box& box = found.box;
-    std::printf("%.2f %.2f %.2f %.2f %.3f\n", box.x0, box.y0, box.x1, box.y1, found.score);
+    const auto& labels = detector.model().labels;
+    const std::string name = labels.size() > 1 ? " " + labels[found.class_index] : "";
+    std::printf("%.2f %.2f %.2f %.2f %.3f%s\n", box.x0, box.y0, box.x1, box.y1, found.score,
+                name.c_str());
   }
 } catch (const hogscan::Error& error) {
   std::fprintf(stderr, "%s\n", error.what());

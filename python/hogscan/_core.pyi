@@ -70,6 +70,8 @@ class Template(_Struct):
     weights: NDArray[np.float32]
     bias: float
     stages: list[Stage]
+    class_index: int
+    angle: float
 
 class Settings(_Struct):
     def __getattr__(self, name: str) -> Any: ...
@@ -94,6 +96,8 @@ class Verifier(_Struct):
     networks: list[Network]
     looks: list[Look]
     merge_iou: float
+    linear_weight: float
+    turn_bins: int
 
 class Calibration(_Struct):
     slope: float
@@ -106,6 +110,7 @@ class Model(_Struct):
     templates: list[Template]
     settings: Settings
     labels: list[str]
+    thresholds: list[float]
     report: str
     def serialise(self) -> bytes: ...
 
@@ -141,6 +146,9 @@ class Detector:
     def priors_of(self, windows: NDArray[np.void], /) -> NDArray[np.float32]: ...
     def window_on(self, box: _Box, template_index: int, /) -> NDArray[np.void]: ...
     def proposals(
+        self, image: NDArray[Any], merge_iou: float, options: Options, /
+    ) -> NDArray[np.void]: ...
+    def sifted(
         self, image: NDArray[Any], merge_iou: float, options: Options, /
     ) -> NDArray[np.void]: ...
 

@@ -41,3 +41,9 @@ def centred_box(outer: tuple[float, float], inner: tuple[float, float]) -> Box:
     """A box of size `inner` in the middle of one of size `outer`."""
     x, y = (outer[0] - inner[0]) / 2, (outer[1] - inner[1]) / 2
     return (x, y, x + inner[0], y + inner[1])
+
+
+def squares(boxes: Floats) -> Floats:
+    """With the same centres, and a little more than the same areas."""
+    half = 0.575 * np.sqrt(areas(boxes))[..., None]
+    return np.concatenate([centres(boxes) - half, centres(boxes) + half], axis=-1)

@@ -46,3 +46,11 @@ def flag(name: str, value: Any) -> bool:
     if isinstance(value, str | bytes):
         raise Error(f"{name} must be True or False, not {value!r}")
     return bool(value)
+
+
+def names(name: str, value: Any) -> list[str]:
+    """From one name or several."""
+    given = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not all(isinstance(one, str) for one in given):
+        raise Error(f"{name} must be text, or a list of names, not {value!r}")
+    return list(map(str, given))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 _FOUR_FLOATS = np.dtype((np.float32, 4))
 
@@ -22,7 +22,10 @@ class Detections:
 
     `templates` says which template found each. `features` has a row for each if they were asked
     for, filled up with zeros where templates differ in size. `probabilities` say how likely each is
-    to be right, if the model is calibrated. Iterating gives (box, score).
+    to be right, if the model is calibrated. `classes` are indices into the detector's `labels`, and
+    `labels` their names. `angles` are degrees anticlockwise from the labelled pose.
+
+    Iterating gives (box, score). Indexing by a slice, a mask or indices gives those detections.
     """
 
     boxes: NDArray[np.float32]
@@ -30,6 +33,14 @@ class Detections:
     templates: NDArray[np.int32] | None = field(default=None, repr=False)
     features: NDArray[np.float32] | None = field(default=None, repr=False)
     probabilities: NDArray[np.float32] | None = field(default=None, repr=False)
+    classes: NDArray[np.int32] | None = field(default=None, repr=False)
+    labels: NDArray[np.object_] | None = None
+    angles: NDArray[np.float32] | None = field(default=None, repr=False)
+
+    def __getitem__(self, chosen: ArrayLike | slice) -> "Detections":
+        rows = np.arange(len(self))[chosen].reshape(-1)  # type: ignore[index]
+        parts = (None if part is None else np.asarray(part)[rows] for part in vars(self).values())
+        return Detections(*parts)  # type: ignore[arg-type]
 
     def __len__(self) -> int:
         return len(self.scores)

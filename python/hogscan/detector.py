@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
+from hogscan.checks import names, number
 from hogscan.descriptors import DalalTriggs, Descriptor, descriptor_from_core
 from hogscan.detections import Detections, boxes_of
 from hogscan.io.files import PathLike, replacing
@@ -48,20 +49,24 @@ class Detector:
     A detector never changes: threads may share it, it pickles, and it works after `fork`.
     """
 
-    __slots__ = ("_calibration", "_core", "_settings")
+    __slots__ = ("_calibration", "_core", "_labels", "_settings")
 
     def __init__(
         self,
         descriptor: Descriptor,
         templates: Sequence[Template],
         settings: Settings | None = None,
-        label: str = "object",
+        label: str | Sequence[str] = "object",
         report: Mapping[str, Any] | None = None,
         verifier: Verifier | None = None,
         calibration: tuple[float, float] | None = None,
+        thresholds: Mapping[str, float] | None = None,
     ) -> None:
-        if not isinstance(label, str):
-            raise Error(f"label must be text, not {label!r}")
+        labels = names("label", label)
+        if len(set(labels)) < len(labels) or not set(thresholds or ()) <= set(labels):
+            raise Error(f"each class needs a name of its own, which thresholds use; got {labels}")
+        settings = settings or Settings()
+        own = dict.fromkeys(labels, settings.threshold) | dict(thresholds or {})
         for template in templates:
             shape, grid = np.shape(template.weights), descriptor.shape(template.window)
             if len(shape) == 3 and shape != grid:
@@ -70,8 +75,9 @@ class Detector:
         model = _core.Model(
             descriptor=descriptor.to_core(),
             templates=[template.to_core() for template in templates],
-            settings=(settings or Settings()).to_core(own_size, min(descriptor.step)),
-            labels=[label],
+            settings=settings.to_core(own_size, min(descriptor.step)),
+            labels=labels,
+            thresholds=[number("a threshold", one) for one in own.values()] if thresholds else [],
             verifier=verifier and verifier.to_core(),
             calibration=calibration
             and _core.Calibration(slope=calibration[0], intercept=calibration[1]),
@@ -82,6 +88,7 @@ class Detector:
     def _adopt(self, core: _core.Detector) -> "Detector":
         self._core = core
         self._settings = Settings.from_core(core.model.settings)
+        self._labels = np.array(core.model.labels, object)
         calibration = core.model.calibration
         self._calibration = (
             None if calibration is None else (calibration.slope, calibration.intercept)
@@ -141,9 +148,22 @@ class Detector:
         return self._settings
 
     @property
+    def labels(self) -> list[str]:
+        """The names of its classes."""
+        return list(self._labels)
+
+    @property
     def label(self) -> str:
-        """The name of what it finds."""
-        return self._core.model.labels[0]
+        """The name of its only class."""
+        if len(self._labels) > 1:
+            raise Error(f"this model has {len(self._labels)} classes; their names are in `labels`")
+        return self.labels[0]
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """Each class's lowest score to report."""
+        own = self._core.model.thresholds or [self._settings.threshold] * len(self._labels)
+        return dict(zip(self._labels, own, strict=True))
 
     @property
     def verifier(self) -> Verifier | None:
@@ -169,7 +189,8 @@ class Detector:
     def replace(self, **changes: Any) -> "Detector":
         """A copy with other parts, as the constructor names them, or any field of the settings.
 
-        Where the part that gives the scores changes, the calibration is dropped.
+        Where the part that gives the scores changes, the calibration is dropped. A `threshold`
+        replaces every class's own.
         """
         if "verifier" in changes or (
             changes.keys() & {"templates", "size_prior"} and self.verifier is None
@@ -177,8 +198,13 @@ class Detector:
             changes.setdefault("calibration", None)
         parts = {
             name: changes.pop(name) if name in changes else getattr(self, name)
-            for name in ("templates", "label", "report", "verifier", "calibration")
+            for name in ("templates", "report", "verifier", "calibration")
         }
+        labels = parts["label"] = names("label", changes.pop("label", self.labels))
+        own = [] if "threshold" in changes else self._core.model.thresholds
+        parts["thresholds"] = dict(zip(labels, own, strict=False)) | dict(
+            changes.pop("thresholds", None) or {}
+        )
         return Detector(self.descriptor, settings=replace(self.settings, **changes), **parts)
 
     def detect(self, image: ImageLike, *, features: bool = False, **options: Any) -> Detections:
@@ -198,6 +224,9 @@ class Detector:
             windows["template_index"].copy(),
             self._core.features(pixels, windows.copy(), asked) if features else None,
             self._probabilities(found["score"]),
+            found["class_index"].copy(),
+            self._labels[found["class_index"]],
+            found["angle"].copy(),
         )
 
     def _probabilities(self, scores: NDArray[np.float32]) -> NDArray[np.float32] | None:
@@ -236,6 +265,8 @@ class Detector:
 
         if self.verifier is not None:
             raise Error("OpenCV cannot run a verifier; train with verifier=False")
+        if len(self._labels) > 1:
+            raise Error("OpenCV's detector has one class; train with label=")
         to_opencv(self.descriptor, self.templates, self._settings.threshold, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -244,7 +275,8 @@ class Detector:
     def __repr__(self) -> str:
         windows = ", ".join("{}x{}".format(*template.window) for template in self.templates)
         verified = "" if self.verifier is None else ", with a verifier"
-        return f"<Detector {self.label!r}: {self.descriptor}, windows {windows}{verified}>"
+        labels = ", ".join(map(repr, self._labels))
+        return f"<Detector {labels}: {self.descriptor}, windows {windows}{verified}>"
 
 
 def load(model: PathLike) -> Detector:

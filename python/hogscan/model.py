@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hogscan import _core
 from hogscan.boxes import Box, Size
-from hogscan.checks import corners, number, pair
+from hogscan.checks import corners, number, pair, whole_number
 from hogscan.descriptors import Descriptor
 
 Stage = tuple[int, float, float]
@@ -32,7 +32,8 @@ class Template:
     `weights` are in the order of the descriptor's grid for one window. `object_box` is where the
     object lies in the window, by default all of it. `size` is the height there of the upright
     object, by default the box's. `stages` are the trainer's limits for early rejection.
-    They hold for any bias, and are not used once the weights have changed.
+    They hold for any bias, and are not used once the weights have changed. `class_index` and
+    `angle` say what it finds, and how many degrees anticlockwise that is turned.
     """
 
     window: Size
@@ -41,12 +42,16 @@ class Template:
     object_box: Box = (0, 0, 0, 0)
     size: float = 0.0
     stages: tuple[Stage, ...] = ()
+    class_index: int = 0
+    angle: float = 0.0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "window", pair("window", self.window))
         object.__setattr__(self, "object_box", corners("object_box", self.object_box))
         object.__setattr__(self, "bias", number("bias", self.bias))
         object.__setattr__(self, "size", number("size", self.size))
+        object.__setattr__(self, "class_index", whole_number("class_index", self.class_index))
+        object.__setattr__(self, "angle", number("angle", self.angle))
         if not any(self.object_box):
             object.__setattr__(self, "object_box", (0, 0, *self.window))
         if not self.size:
@@ -69,4 +74,5 @@ class Template:
         weights = core.weights.reshape(descriptor.shape(core.window))
         weights.flags.writeable = False
         stages = tuple((stage.row, stage.intercept, stage.slope) for stage in core.stages)
-        return Template(core.window, weights, core.bias, core.object_box, core.size, stages)
+        shape = core.window, weights, core.bias, core.object_box, core.size
+        return Template(*shape, stages, core.class_index, core.angle)

@@ -9,7 +9,7 @@ from typing import Any
 
 from hogscan import _core
 from hogscan.boxes import Box
-from hogscan.checks import corners, flag, number, whole_number
+from hogscan.checks import corners, flag, names, number, whole_number
 
 Check = Callable[[str, Any], Any]
 
@@ -44,6 +44,7 @@ class ScanOptions:
     overlap: float | None = _option(
         number, None, "Drop a box that shares more than this part with a stronger one."
     )
+    only: list[str] | None = _option(names, None, "Report only this class; may be given again.")  # noqa: RUF009
     threads: int | None = _option(whole_number, None, "By default, all that this process may use.")
     bgr: bool = _option(flag, False, "An array's channels are in OpenCV's order.", command=False)
     exact: bool = _option(flag, False, "Take no approximate shortcuts.")
@@ -57,12 +58,14 @@ class Settings:
     """A model's defaults. `ScanOptions` explains those that a call can change.
 
     `min_size` defaults to the templates' own size and `stride` to the descriptor's step.
+    `overlap` is for boxes of one class; `class_overlap` and `class_iou` are the parts of the
+    smaller box and of their union that two of different classes may share.
     `averaging` moves each kept box to the score-weighted mean of the similar boxes that it
     suppressed. `grey` scans the luma of colour images. `size_prior` is added to a score for each
     doubling of the object's size over the template's, up to two either way. `border_prior` is
     added times the share of the object past one border, up to a third, and `grey_prior` in a
-    picture without colour. `integer_gradients` and `early_rejection` are the shortcuts that
-    `exact=True` turns off.
+    picture without colour, as `grey_odds` is to a verifier's. `integer_gradients` and
+    `early_rejection` are the shortcuts that `exact=True` turns off.
     """
 
     threshold: float = _option(number, 0.0)
@@ -72,11 +75,14 @@ class Settings:
     stride: int | None = _option(whole_number)
     padding: int = _option(whole_number, 0)
     overlap: float = _option(number, 0.5)
+    class_overlap: float = _option(number, 1.0)
+    class_iou: float = _option(number, 1.0)
     averaging: bool = _option(flag, False)
     grey: bool = _option(flag, False)
     size_prior: float = _option(number, 0.0)
     border_prior: float = _option(number, 0.0)
     grey_prior: float = _option(number, 0.0)
+    grey_odds: float = _option(number, 0.0)
     integer_gradients: bool = _option(flag, False)
     early_rejection: bool = _option(flag, True)
 

@@ -80,20 +80,29 @@ class Look:
 
 @dataclass(frozen=True, eq=False)
 class Verifier:
-    """Small networks that judge the linear scan's best windows and correct their boxes."""
+    """Small networks that judge the linear scan's best windows and correct their boxes.
+
+    `linear_weight` times the window's own score is added at the end. With `turn_bins`, they also
+    say how far an object is turned, and the next look sees it upright.
+    """
 
     networks: tuple[Network, ...]
     looks: tuple[Look, ...]
     merge_iou: float
+    linear_weight: float = 0.0
+    turn_bins: int = 0
 
     def to_core(self) -> _core.Verifier:
         return _core.Verifier(
             networks=[network.to_core() for network in self.networks],
             looks=[_core.Look(**vars(look)) for look in self.looks],
             merge_iou=self.merge_iou,
+            linear_weight=self.linear_weight,
+            turn_bins=self.turn_bins,
         )
 
     @staticmethod
     def from_core(core: _core.Verifier) -> "Verifier":
         looks = (Look(*(getattr(look, own.name) for own in fields(Look))) for look in core.looks)
-        return Verifier(tuple(map(Network.from_core, core.networks)), tuple(looks), core.merge_iou)
+        networks = tuple(map(Network.from_core, core.networks))
+        return Verifier(networks, tuple(looks), core.merge_iou, core.linear_weight, core.turn_bins)

@@ -38,6 +38,11 @@ class Detector {
   [[nodiscard]] std::vector<Candidate> proposals(const ImageView& image, double merge_iou,
                                                  const Options& options = {}) const;
 
+  /// What one more look would be given after all of the verifier's, if its `merge_iou` were this.
+  /// A box is the upright object's, before it is turned about its centre by its angle.
+  [[nodiscard]] std::vector<Candidate> sifted(const ImageView& image, double merge_iou,
+                                              const Options& options = {}) const;
+
   /// The candidates over this pyramid, which stands in for the options of size and spacing.
   [[nodiscard]] std::vector<Candidate> scan(const ImageView& image, const Pyramid& pyramid,
                                             const Options& options = {}) const;

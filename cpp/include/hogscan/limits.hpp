@@ -6,8 +6,9 @@
 namespace hogscan::limits {
 
 constexpr int kImageSide = 1'000'000;
-/// In an image, and in its largest pyramid level after enlargement.
+/// In an image, and in its largest pyramid level after enlargement, which is never stored whole.
 constexpr double kPixels = 500e6;
+constexpr double kLevelPixels = 4e9;
 constexpr int kLevels = 1000;
 /// Over all levels and shifted grids of one scan.
 constexpr double kScannedPixels = 20e9;
@@ -24,6 +25,7 @@ constexpr int kClasses = 1000;
 /// Networks in a verifier, its looks, and layers in a network.
 constexpr int kNetworks = 8;
 constexpr int kLooks = 8;
+constexpr int kTurnBins = 360;
 constexpr int kLayers = 16;
 constexpr int kPatchSide = 128;
 /// Outputs of a layer at one place.

@@ -32,6 +32,10 @@ struct Template {
   float bias = 0;
   /// One for each grid row, or none. They hold only for these weights.
   std::vector<Stage> stages;
+  /// What it finds, and how far that is turned, in degrees anticlockwise. A verifier names the
+  /// class itself, and one that turns starts every box upright.
+  int class_index = 0;
+  float angle = 0;
 };
 
 /// A section of a model file that a later release wrote, and marked as safe to skip.
@@ -50,8 +54,10 @@ struct Model {
   Descriptor descriptor;
   std::vector<Template> templates;
   Settings settings;
-  /// The names of its classes, in UTF-8. There are several only with a verifier.
+  /// The names of its classes, in UTF-8.
   std::vector<std::string> labels{"object"};
+  /// One for each class, in place of the settings' threshold; or none.
+  std::vector<float> thresholds;
   /// The trainer's report, in JSON. The core only carries it.
   std::string report;
   std::optional<Verifier> verifier;

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "hogscan/image.hpp"
 
@@ -20,6 +22,10 @@ struct Settings {
   int stride = 8;
   int padding = 0;
   double overlap = 0.5;
+  /// `overlap` is for boxes of one class. Between classes, a box is dropped if it shares more than
+  /// these parts of the smaller box, or of their union, with a stronger one.
+  double class_overlap = 1;
+  double class_iou = 1;
   /// Move each kept box to the score-weighted mean of the similar boxes that it suppressed.
   bool averaging = false;
   /// Scan the luma of colour images.
@@ -28,10 +34,13 @@ struct Settings {
   /// way. Small sizes have most of the windows, and so most of the mistakes.
   double size_prior = 0;
   /// Times the share of an object that passes one border, up to a third, this is added to its
-  /// score, for the evidence that it cannot give. What passes other borders counts twice against that.
+  /// score, for the evidence that it cannot give. What passes other borders counts twice against
+  /// that.
   double border_prior = 0;
   /// Added to every score in an image without colour, for templates that draw evidence from it.
   double grey_prior = 0;
+  /// The same for a verifier's log-odds.
+  double grey_odds = 0;
   /// A shortcut: take Felzenszwalb's gradients in 16 bits.
   bool integer_gradients = false;
   /// A shortcut: drop hopeless windows in a first pass in bytes, by their template's stages.
@@ -40,7 +49,7 @@ struct Settings {
 
 /// Whatever is left unset comes from the model.
 struct Options {
-  /// The lowest score to report.
+  /// The lowest score to report, for every class.
   std::optional<double> threshold;
   /// The range of object heights in pixels. Below the templates' own, the image is enlarged.
   std::optional<double> min_size;
@@ -55,6 +64,8 @@ struct Options {
   std::optional<int> padding;
   /// A box is dropped if it shares more than this part of the smaller box with a stronger one.
   std::optional<double> overlap;
+  /// Report only the classes of these names.
+  std::optional<std::vector<std::string>> only;
   std::optional<int> threads;
   bool bgr = false;
   /// Take no approximate shortcuts.

@@ -54,6 +54,10 @@ struct Detection {
   Window window;
   /// Into the model's labels.
   int class_index = 0;
+  /// Degrees anticlockwise from the labelled pose, from -180 to 180.
+  float angle = 0;
+  /// The window's score, which a verifier leaves as it is.
+  float linear_score = 0;
 };
 
 /// A detection before suppression. Its box may pass the image's border.

@@ -29,7 +29,8 @@ struct PatchShape {
 };
 
 /// Its outputs are the box's shift in x and y and the logs of its growth in width and height, all
-/// relative to its size, and then the log-odds of each class.
+/// relative to its size, and then the log-odds of each class. In a verifier that turns, those of
+/// each bin of angles follow.
 struct Network {
   PatchShape patch;
   std::vector<Layer> layers;
@@ -51,6 +52,11 @@ struct Verifier {
   std::vector<Look> looks;
   /// As for a look, after the last.
   float merge_iou = 1;
+  /// After the last look, the window's linear score times this is added.
+  float linear_weight = 0;
+  /// Unless this is 0, the networks also say how far an object is turned in its patch: bin i stands
+  /// for i / turn_bins of a full turn anticlockwise. The next look sees it upright.
+  int turn_bins = 0;
 };
 
 /// For trainers: a box, turned about its centre and mirrored.

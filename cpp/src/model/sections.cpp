@@ -39,8 +39,14 @@ void settings_fields(Reader& file, Settings& settings) {
 }
 
 template <class File>
+void template_fields(File& file, std::vector<Template>& templates) {
+  fields(file, templates);
+  for (Template& t : templates) numbers(file, t.class_index, t.angle);
+}
+
+template <class File>
 void verifier_fields(File& file, Verifier& verifier) {
-  file.number(verifier.merge_iou);
+  numbers(file, verifier.merge_iou, verifier.linear_weight, verifier.turn_bins);
   file.length(verifier.looks, 16);
   for (Look& look : verifier.looks)
     numbers(file, look.network, look.from_score, look.merge_iou, look.memory);
@@ -88,12 +94,15 @@ const auto& known_sections() {
   static const std::array sections{
       section("DESC", true, [](auto& file, Model& m) { fields(file, m.descriptor); }),
       section("SCAN", true, [](auto& file, Model& m) { settings_fields(file, m.settings); }),
-      section("TMPL", true, [](auto& file, Model& m) { fields(file, m.templates); }),
+      section("TMPL", true, [](auto& file, Model& m) { template_fields(file, m.templates); }),
       section("NAME", false, [](auto& file, Model& m) { label_fields(file, m.labels); }),
       section("RPRT", false, [](auto& file, Model& m) { list_of_numbers(file, m.report); }),
       section(
           "VRFY", true, [](auto& file, Model& m) { verifier_fields(file, made(m.verifier)); },
           [](const Model& m) { return m.verifier.has_value(); }),
+      section(
+          "THRS", true, [](auto& file, Model& m) { list_of_numbers(file, m.thresholds); },
+          [](const Model& m) { return !m.thresholds.empty(); }),
       section(
           "PROB", false,
           [](auto& file, Model& m) {

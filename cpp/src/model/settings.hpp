@@ -16,11 +16,14 @@ void for_each_setting(Visit visit) {
   visit("stride", &Settings::stride, 1, limits::kWindowSide);
   visit("padding", &Settings::padding, 0, limits::kWindowSide);
   visit("overlap", &Settings::overlap, 0, 1);
+  visit("class_overlap", &Settings::class_overlap, 0, 1);
+  visit("class_iou", &Settings::class_iou, 0, 1);
   visit("averaging", &Settings::averaging, 0, 1);
   visit("grey", &Settings::grey, 0, 1);
   visit("size_prior", &Settings::size_prior, -1e6, 1e6);
   visit("border_prior", &Settings::border_prior, -1e6, 1e6);
   visit("grey_prior", &Settings::grey_prior, -1e6, 1e6);
+  visit("grey_odds", &Settings::grey_odds, -1e6, 1e6);
   visit("integer_gradients", &Settings::integer_gradients, 0, 1);
   visit("early_rejection", &Settings::early_rejection, 0, 1);
 }

@@ -14,7 +14,9 @@ namespace {
 /// Small enough that no score overflows.
 constexpr double kLargestValue = 1e12;
 
-void validate_template(const Template& t, const Descriptor& descriptor) {
+void validate_template(const Template& t, const Descriptor& descriptor, double classes) {
+  check_range("a template's class", t.class_index, 0, classes - 1);
+  check_range("a template's angle", t.angle, -180, 180);
   check_range("the window's width", t.window.width, 1, limits::kWindowSide);
   check_range("the window's height", t.window.height, 1, limits::kWindowSide);
   const GridShape shape = grid_shape(descriptor, t.window);
@@ -46,7 +48,7 @@ void validate_template(const Template& t, const Descriptor& descriptor) {
   }
 }
 
-void validate_network(const Network& network, std::size_t classes) {
+void validate_network(const Network& network, std::size_t classes, int turn_bins) {
   validate(network.patch);
   check_range("the number of layers", static_cast<double>(network.layers.size()), 1,
               limits::kLayers);
@@ -75,15 +77,19 @@ void validate_network(const Network& network, std::size_t classes) {
     operations += static_cast<double>(layer.weights.size()) * input.places();
   }
   check_range("a network's multiply-adds", operations, 1, limits::kNetworkOperations);
-  check(input.places() == 1 && input.channels == kBoxOutputs + static_cast<int>(classes),
-        "a network for ", classes, " classes must end in ", kBoxOutputs + classes, " values, not ",
-        input.size.width, "x", input.size.height, "x", input.channels);
+  const int outputs = kBoxOutputs + static_cast<int>(classes) + turn_bins;
+  check(input.places() == 1 && input.channels == outputs, "a network for ", classes,
+        " classes must end in ", outputs, " values, not ", input.size.width, "x", input.size.height,
+        "x", input.channels);
 }
 
 void validate_verifier(const Verifier& verifier, std::size_t classes) {
   const auto networks = static_cast<double>(verifier.networks.size());
   check_range("the number of networks", networks, 1, limits::kNetworks);
-  for (const Network& network : verifier.networks) validate_network(network, classes);
+  check_range("turn_bins", verifier.turn_bins, 0, limits::kTurnBins);
+  check_range("linear_weight", verifier.linear_weight, -1e6, 1e6);
+  for (const Network& network : verifier.networks)
+    validate_network(network, classes, verifier.turn_bins);
   check_range("the number of looks", static_cast<double>(verifier.looks.size()), 1, limits::kLooks);
   for (const Look& look : verifier.looks) {
     check_range("a look's network", look.network, 0, networks - 1);
@@ -118,9 +124,13 @@ void validate(const Model& model) {
   validate(model.settings);
   check_range("the number of templates", static_cast<double>(model.templates.size()), 1,
               limits::kTemplates);
-  for (const Template& t : model.templates) validate_template(t, model.descriptor);
-  check_range("the number of classes", static_cast<double>(model.labels.size()), 1,
-              model.verifier ? limits::kClasses : 1);
+  const auto classes = static_cast<double>(model.labels.size());
+  check_range("the number of classes", classes, 1, limits::kClasses);
+  for (const Template& t : model.templates) validate_template(t, model.descriptor, classes);
+  check(model.thresholds.empty() || model.thresholds.size() == model.labels.size(), "there are ",
+        model.thresholds.size(), " thresholds for ", classes, " classes");
+  for (const float threshold : model.thresholds)
+    check_range("a class's threshold", threshold, -1e30, 1e30);
   if (model.verifier) validate_verifier(*model.verifier, model.labels.size());
   if (!model.calibration) return;
   check_range("the calibration's slope", model.calibration->slope, 0, kLargestValue);

@@ -25,26 +25,64 @@ std::vector<Candidate>& find_candidates(Job& job, double threshold) {
   return found;
 }
 
-std::vector<Detection>& find_linear(Job& job) {
-  const Settings& settings = job.settings;
-  std::vector<Detection>& found = find_candidates(job, settings.threshold);
-  job.memory.suppressor.suppress(
-      found, {settings.overlap, 1, settings.averaging ? kWeightPerScore : 0}, job.team);
+/// For each class, the lowest score to report. It is infinite for one that is not asked for.
+std::vector<double> thresholds_of(const Job& job) {
+  const std::vector<std::string>& labels = job.model.labels;
+  std::vector<double> own(labels.size(), job.settings.threshold);
+  if (!job.options.threshold)
+    std::copy(job.model.thresholds.begin(), job.model.thresholds.end(), own.begin());
+  if (!job.options.only) return own;
+  std::vector<double> asked(labels.size(), HUGE_VAL);
+  for (const std::string& name : *job.options.only) {
+    const auto place = std::find(labels.begin(), labels.end(), name);
+    check(place != labels.end(), "only: the model has no class '", name, "'");
+    asked[place - labels.begin()] = own[place - labels.begin()];
+  }
+  return asked;
+}
+
+/// Of any class, also of those not asked for: they still keep others from taking their objects.
+double lowest_threshold(const Job& job) {
+  const std::vector<float>& own = job.model.thresholds;
+  if (job.options.threshold || own.empty()) return job.settings.threshold;
+  return *std::min_element(own.begin(), own.end());
+}
+
+std::vector<Candidate>& find_verified(Job& job, const Verifier& verifier) {
+  std::vector<Candidate>& found = find_candidates(job, verifier.looks[0].from_score);
+  verify(job, verifier, lowest_threshold(job));
   return found;
 }
 
-std::vector<Detection>& find_verified(Job& job, const Verifier& verifier) {
+void suppress(Job& job, std::vector<Candidate>& found, double iou, double weight_per_score) {
   const Settings& settings = job.settings;
-  std::vector<Detection>& found = find_candidates(job, verifier.looks[0].from_score);
-  verify(job, verifier);
-  if (settings.overlap < 1) {
-    job.memory.suppressor.suppress(
-        found, {settings.overlap, verifier.merge_iou, settings.averaging ? kWeightPerLogOdds : 0},
-        job.team);
+  if (settings.overlap >= 1) return;
+  const SuppressionRule within{settings.overlap, iou, settings.averaging ? weight_per_score : 0};
+  if (job.model.labels.size() == 1) {
+    job.memory.suppressor.suppress(found, within, job.team);
+  } else {
+    job.memory.suppressor.suppress(found, within, {settings.class_overlap, settings.class_iou},
+                                   job.team);
   }
-  // Only now, so that a box does not depend on the threshold.
-  const auto is_strong = [&](const Detection& d) { return d.score >= settings.threshold; };
-  found.erase(std::partition_point(found.begin(), found.end(), is_strong), found.end());
+}
+
+std::vector<Detection>& find_objects(Job& job) {
+  const std::vector<double> thresholds = thresholds_of(job);
+  std::vector<Detection>& found = job.memory.candidates;
+  if (const std::optional<Verifier>& verifier = job.model.verifier) {
+    find_verified(job, *verifier);
+    if (verifier->turn_bins > 0) {
+      for (Candidate& c : found) c.box = turned_box(c.box, c.angle);
+    }
+    suppress(job, found, verifier->merge_iou, kWeightPerLogOdds);
+  } else {
+    suppress(job, find_candidates(job, lowest_threshold(job)), 1, kWeightPerScore);
+  }
+  // Only now, so that a verified box does not depend on the threshold.
+  const auto is_lost = [&](const Detection& d) {
+    return d.score < thresholds[d.class_index] || is_outside(d.box, job.pixels.size());
+  };
+  found.erase(std::remove_if(found.begin(), found.end(), is_lost), found.end());
   return found;
 }
 
@@ -84,9 +122,7 @@ const Model& Detector::model() const { return prepared_->model; }
 std::vector<Detection> Detector::detect(const ImageView& image, const Options& options,
                                         Workspace& workspace) const {
   Job job(*prepared_, image, options, workspace);
-  const std::optional<Verifier>& verifier = model().verifier;
-  std::vector<Detection> found =
-      in_whole_image(verifier ? find_verified(job, *verifier) : find_linear(job), job.region);
+  std::vector<Detection> found = in_whole_image(find_objects(job), job.region);
   const auto width = static_cast<float>(image.width);
   const auto height = static_cast<float>(image.height);
   for (Detection& detection : found) {
@@ -108,6 +144,16 @@ std::vector<Candidate> Detector::proposals(const ImageView& image, double merge_
   Job job(*prepared_, image, options, Workspace::of_this_thread());
   std::vector<Candidate>& found = find_candidates(job, job.settings.threshold);
   job.memory.suppressor.suppress(found, {1, merge_iou, 0}, job.team);
+  return in_whole_image(found, job.region);
+}
+
+std::vector<Candidate> Detector::sifted(const ImageView& image, double merge_iou,
+                                        const Options& options) const {
+  const std::optional<Verifier>& verifier = model().verifier;
+  if (!verifier) fail("the model has no verifier");
+  Job job(*prepared_, image, options, Workspace::of_this_thread());
+  std::vector<Candidate>& found = find_verified(job, *verifier);
+  job.memory.suppressor.suppress(found, {1, merge_iou, kWeightPerLogOdds}, job.team);
   return in_whole_image(found, job.region);
 }
 

@@ -143,7 +143,8 @@ class TileScan {
     for (const Hit& hit : scorer.score(memory_->ring, run, job_->settings.early_rejection,
                                        memory_->scores, job_->kernels)) {
       const Window window = window_at(template_index, tile_->across.first + hit.column, run.row);
-      collector_->add({object_box(found, window), hit.score, window});
+      collector_->add({object_box(found, window), hit.score, window, found.class_index, found.angle,
+                       hit.score});
     }
   }
 

@@ -50,4 +50,25 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
   }
 }
 
+void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& within,
+                          const SuppressionRule& between, Team& team) {
+  const auto by_class = [](const Candidate& a, const Candidate& b) {
+    return a.class_index < b.class_index;
+  };
+  std::stable_sort(boxes.begin(), boxes.end(), by_class);
+  auto kept = boxes.begin();
+  for (auto first = boxes.begin(); first != boxes.end();) {
+    const auto end = std::upper_bound(first, boxes.end(), *first, by_class);
+    of_class_.assign(first, end);
+    suppress(of_class_, within, team);
+    kept = std::copy(of_class_.begin(), of_class_.end(), kept);
+    first = end;
+  }
+  boxes.erase(kept, boxes.end());
+  std::sort(boxes.begin(), boxes.end(), comes_before);
+  // No stricter than within a class, since this pass does not tell the classes apart.
+  suppress(boxes, {std::max(between.overlap, within.overlap), std::max(between.iou, within.iou), 0},
+           team);
+}
+
 }  // namespace hogscan

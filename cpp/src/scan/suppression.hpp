@@ -37,6 +37,9 @@ class Suppressor {
  public:
   /// Leaves the boxes that are kept. They come, and stay, in falling order of score.
   void suppress(std::vector<Candidate>& boxes, const SuppressionRule& rule, Team& team);
+  /// The same within each class, and then by the second rule between classes.
+  void suppress(std::vector<Candidate>& boxes, const SuppressionRule& within,
+                const SuppressionRule& between, Team& team);
 
  private:
   /// A kept candidate, and the weighted sum of the boxes that are averaged with it.
@@ -48,6 +51,7 @@ class Suppressor {
     void add(const Box& box, double share);
   };
 
+  std::vector<Candidate> of_class_;
   std::vector<Group> groups_;
   /// For each candidate, the group that suppressed it, or -1.
   std::vector<int> owners_;

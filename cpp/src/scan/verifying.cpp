@@ -1,6 +1,7 @@
 #include "scan/verifying.hpp"
 
 #include <cmath>
+#include <complex>
 
 #include "hogscan/limits.hpp"
 #include "runtime/check.hpp"
@@ -15,17 +16,36 @@ constexpr float kHopeless = -6;
 /// No network is trained on larger corrections, and these keep every box finite.
 constexpr float kLargestCorrection = 1;
 
-Box corrected(const Box& box, const float* outputs) {
+constexpr float kRadiansPerDegree = 0.0174532925F;
+
+/// The shift is along the patch's own axes.
+Box corrected(const Box& box, float radians, const float* outputs) {
   const auto output = [&](int i) {
     return std::clamp(outputs[i], -kLargestCorrection, kLargestCorrection);
   };
   const float width = box.x1 - box.x0;
   const float height = box.y1 - box.y0;
-  const float x = (box.x0 + box.x1) / 2 + output(0) * width;
-  const float y = (box.y0 + box.y1) / 2 + output(1) * height;
+  const auto shift =
+      std::complex(output(0) * width, output(1) * height) * std::polar(1.0F, radians);
+  const float x = (box.x0 + box.x1) / 2 + shift.real();
+  const float y = (box.y0 + box.y1) / 2 + shift.imag();
   const float half_width = std::max(width * std::exp(output(2)), 1.0F) / 2;
   const float half_height = std::max(height * std::exp(output(3)), 1.0F) / 2;
   return {x - half_width, y - half_height, x + half_width, y + half_height};
+}
+
+/// In degrees: the mean of the likeliest bin and its two neighbours.
+float turn_of(const float* odds, int bins) {
+  const auto best = static_cast<int>(std::max_element(odds, odds + bins) - odds);
+  const float before = std::exp(odds[(best + bins - 1) % bins] - odds[best]);
+  const float after = std::exp(odds[(best + 1) % bins] - odds[best]);
+  return (static_cast<float>(best) + (after - before) / (before + 1 + after)) * 360 /
+         static_cast<float>(bins);
+}
+
+/// As `PatchPlace` takes it.
+float patch_angle(const Verifier& verifier, const Candidate& candidate) {
+  return verifier.turn_bins > 0 ? -candidate.angle * kRadiansPerDegree : 0;
 }
 
 /// Runs the look's network over up to kPatchesAtOnce candidates, and updates them.
@@ -35,8 +55,9 @@ void look_at(const Job& job, const Verifier& verifier, const Look& look, Candida
   const PreparedNetwork& network = job.prepared.networks[look.network];
   std::uint8_t* patches = network.patches_in(own.network);
   for (int i = 0; i < count; ++i) {
-    own.patches.cut(job.memory.octaves, verifier.networks[look.network].patch, {first[i].box},
-                    job.kernels, patches + i * network.patch_bytes());
+    own.patches.cut(job.memory.octaves, verifier.networks[look.network].patch,
+                    {first[i].box, patch_angle(verifier, first[i])}, job.kernels,
+                    patches + i * network.patch_bytes());
   }
   const float* outputs = job.options.exact ? network.run_in_floats(count, own.network, job.kernels)
                                            : network.run_in_bytes(count, own.network, job.kernels);
@@ -44,21 +65,28 @@ void look_at(const Job& job, const Verifier& verifier, const Look& look, Candida
     const float* odds = outputs + kBoxOutputs;
     const float* best = std::max_element(odds, odds + job.model.labels.size());
     Candidate& candidate = first[i];
-    candidate.box = corrected(candidate.box, outputs);
+    candidate.box = corrected(candidate.box, patch_angle(verifier, candidate), outputs);
     candidate.score = look.memory * candidate.score + (1 - look.memory) * *best;
     candidate.class_index = static_cast<int>(best - odds);
+    if (verifier.turn_bins > 0) {
+      const float turn = turn_of(odds + job.model.labels.size(), verifier.turn_bins);
+      candidate.angle = std::remainder(candidate.angle + turn, 360.0F);
+    }
   }
 }
 
 }  // namespace
 
-void verify(Job& job, const Verifier& verifier) {
+void verify(Job& job, const Verifier& verifier, double threshold) {
   std::vector<Candidate>& found = job.memory.candidates;
   const Size image = job.pixels.size();
-  const float lowest = std::min(kHopeless, static_cast<float>(job.settings.threshold));
+  const float lowest = std::min(kHopeless, static_cast<float>(threshold));
   const auto is_lost = [&](const Candidate& c) {
     return c.score < lowest || is_outside(c.box, image);
   };
+  if (verifier.turn_bins > 0) {
+    for (Candidate& candidate : found) candidate.angle = 0;
+  }
   for (const Look& look : verifier.looks) {
     // The first boxes stay on the scan's grid, where the network has learned to expect them.
     const bool is_first = &look == &verifier.looks.front();
@@ -77,6 +105,24 @@ void verify(Job& job, const Verifier& verifier) {
     found.erase(std::remove_if(found.begin(), found.end(), is_lost), found.end());
     std::sort(found.begin(), found.end(), comes_before);
   }
+  if (found.empty()) return;
+  const auto grey_odds = static_cast<float>(job.settings.grey_odds);
+  const float of_image = grey_odds != 0 && job.memory.octaves.is_grey() ? grey_odds : 0;
+  for (Candidate& c : found) c.score += verifier.linear_weight * c.linear_score + of_image;
+  std::sort(found.begin(), found.end(), comes_before);
+}
+
+Box turned_box(const Box& upright, float degrees) {
+  const float cos = std::abs(std::cos(degrees * kRadiansPerDegree));
+  const float sin = std::abs(std::sin(degrees * kRadiansPerDegree));
+  const float width = upright.x1 - upright.x0;
+  const float height = upright.y1 - upright.y0;
+  const auto reach = [](float a, float b) { return (a + b + std::hypot(a, b)) / 4; };
+  const float across = reach(width * cos, height * sin);
+  const float down = reach(width * sin, height * cos);
+  const float x = (upright.x0 + upright.x1) / 2;
+  const float y = (upright.y0 + upright.y1) / 2;
+  return {x - across, y - down, x + across, y + down};
 }
 
 void cut_patches(const ImageView& image, const PatchShape& shape,

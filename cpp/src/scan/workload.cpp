@@ -54,10 +54,10 @@ void check_workload(const Pyramid& pyramid, const Model& model) {
                     (cell.height / std::gcd(cell.height, pyramid.stride.height));
   double scanned = 0;
   for (const auto& [scale, size] : pyramid.levels) {
-    check(static_cast<double>(size.width) * size.height <= limits::kPixels &&
+    check(static_cast<double>(size.width) * size.height <= limits::kLevelPixels &&
               std::max(size.width, size.height) <= 10 * limits::kImageSide,
           "the image would be enlarged to ", size.width, "x", size.height, ", past the limit of ",
-          limits::kPixels / 1e6, " megapixels; raise min_size or give a region");
+          limits::kLevelPixels / 1e6, " megapixels; raise min_size or give a region");
     check(size.width > 0 && size.height > 0, "a pyramid level is empty");
     check_range("a level's scale", scale, 1e-6, 1e9);
     scanned += (size.width + 2.0 * pyramid.padding.width) *

@@ -125,7 +125,7 @@ class _ResultsFile:
             self._noted = result.path
         if isinstance(self._format, Csv):
             frame = result.moment.frame if result.moment else 0
-            scores = [str(score) for _, score in result.rounded()] or [""]
+            scores = [str(score) for _, score, _ in result.rounded()] or [""]
             notes.append(journal.rows_note(result.path, frame, len(scores), scores[-1]))
         return notes
 
@@ -204,7 +204,7 @@ class Output:
         ids: CocoIds | None,
         sources: Sequence[Source],
     ) -> Iterator[Results]:
-        kind = Coco(ids) if self.is_coco else Csv(detector.label) if self.is_csv else JsonLines()
+        kind = Coco(ids, detector.labels) if self.is_coco else Csv() if self.is_csv else JsonLines()
         heading = None if self.is_coco else journal.heading_of(detector, options)
         is_new = not os.path.lexists(self.path)
         descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o666)

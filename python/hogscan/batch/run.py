@@ -4,7 +4,7 @@ The calling thread decodes video and writes results in order, while a pool decod
 detects and draws.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +17,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from hogscan._core import Error, default_threads
+from hogscan.batch.keeping import Keeper
 from hogscan.batch.many import AHEAD_PER_THREAD, FAILURES, share_threads
 from hogscan.batch.resuming import Finished
 from hogscan.batch.sources import Report, Source, identity
@@ -53,6 +54,7 @@ class Run:
     #: Whether results carry the stamp of their file, which resuming needs.
     stamps: bool
     outputs: Outputs
+    keeper: Keeper
     report: Report
     bar: "tqdm[NoReturn]"
 
@@ -73,6 +75,7 @@ class Run:
                 task = replace(task, stamp=self._stamp(source))
             pixels = read_image(source.path) if task.pixels is None else task.pixels
             found = self.detector.detect(pixels, **options)
+            self.keeper.keep(source, task.moment.frame if task.moment else None, pixels, found)
             if source.drawing and source.is_video:
                 drawn = np.asarray(draw(pixels, found))
             elif source.drawing:
@@ -146,13 +149,13 @@ class Run:
                 has_failed = True
             yield task
 
-    def results(self, sources: Sequence[Source]) -> Iterator[Result]:
+    def results(self, sources: Sequence[Source]) -> Generator[Result, None, None]:
         """Those that `finished` lacks, in order. Failures go to `report`."""
         threads = self.options.get("threads") or default_threads()
         has_video = any(source.is_video for source in sources)
         workers, each = share_threads(threads, threads if has_video else len(sources))
         work = partial(self._scan, {**self.options, "threads": each})
-        number = 0
+        number, has_angles = 0, any(template.angle for template in self.detector.templates)
         with thread_pool(workers) as pool:
             done = ordered_map(
                 pool, work, self._tasks(sources, threads), AHEAD_PER_THREAD * workers
@@ -165,4 +168,6 @@ class Run:
                         task.found is not None
                         and (task.moment.frame if task.moment else 0) >= first
                     ):
-                        yield Result(source.path, task.moment, task.found, number, task.stamp)
+                        yield Result(
+                            source.path, task.moment, task.found, number, task.stamp, has_angles
+                        )

@@ -11,7 +11,7 @@ from hogscan.io.images import IMAGE_SUFFIXES, TIFF_SUFFIXES
 from hogscan.io.picture_files import is_picture
 from hogscan.io.stacks import is_stack
 
-#: Marks a folder of drawings that lies among the inputs, so that no later run scans it.
+#: Marks a folder of outputs that lies among the inputs, so that no later run scans it.
 DRAWINGS_MARK = ".hogscan-drawings"
 
 Report = Callable[[Exception], None]
@@ -23,6 +23,8 @@ class Source:
     #: Whether it has frames, as a TIFF stack does too.
     is_video: bool
     drawing: Path | None = None
+    #: What its files are called in a labelled set, and among crops.
+    stem: str = ""
 
 
 def identity(path: str | Path) -> str:

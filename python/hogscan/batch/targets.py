@@ -1,26 +1,50 @@
-"""Where drawings go."""
+"""Where drawings and other pictures go."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from hogscan._core import Error
 from hogscan.batch.sources import DRAWINGS_MARK, Source
 
 _DRAWN_AS_NAMED = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff"})
+_LONGEST_NAME = 180
 
 
 def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def with_drawings(sources: Sequence[Source], inputs: Sequence[Path], folder: Path) -> list[Source]:
-    """Drawings keep their paths below the deepest folder that holds all inputs."""
+def _below_common_folder(sources: Sequence[Source], inputs: Sequence[Path]) -> list[Path]:
+    """Their paths from the deepest folder that holds all inputs."""
     root = os.path.commonpath(
         [_absolute(path) if path.is_dir() else _absolute(path).parent for path in inputs]
     )
-    names = [_absolute(source.path).relative_to(root) for source in sources]
+    return [_absolute(source.path).relative_to(root) for source in sources]
+
+
+def plain_names(texts: Iterable[str]) -> list[str]:
+    """Names for files that any system takes, and that differ in more than their case."""
+    taken: set[str] = set()
+    names = []
+    for text in texts:
+        plain = re.sub(r"[^\w-]", "_", text).encode()[-_LONGEST_NAME:].decode(errors="ignore")
+        variants = chain([plain or "_"], (f"{plain}_{number}" for number in count(2)))
+        names.append(next(name for name in variants if name.casefold() not in taken))
+        taken.add(names[-1].casefold())
+    return names
+
+
+def with_stems(sources: Sequence[Source], inputs: Sequence[Path]) -> list[Source]:
+    stems = plain_names(os.path.splitext(path)[0] for path in _below_common_folder(sources, inputs))  # noqa: PTH122
+    return [replace(source, stem=stem) for source, stem in zip(sources, stems, strict=True)]
+
+
+def with_drawings(sources: Sequence[Source], inputs: Sequence[Path], folder: Path) -> list[Source]:
+    names = _below_common_folder(sources, inputs)
     taken = set(names)
     placed = []
     for source, name in zip(sources, names, strict=True):
@@ -32,11 +56,11 @@ def with_drawings(sources: Sequence[Source], inputs: Sequence[Path], folder: Pat
     return placed
 
 
-def make_drawings_folder(folder: Path, inputs: Iterable[Path], sources: Iterable[Source]) -> None:
+def make_folder(folder: Path, inputs: Iterable[Path], sources: Iterable[Source]) -> None:
     real = folder.resolve()
     is_among_inputs = any(real.is_relative_to(path.resolve()) for path in inputs)
     if is_among_inputs and any(one.path.parent.resolve().is_relative_to(real) for one in sources):
-        raise Error(f"{folder}: drawings could overwrite the inputs there; name a new folder")
+        raise Error(f"{folder}: the output could overwrite the inputs there; name a new folder")
     folder.mkdir(parents=True, exist_ok=True)
     if is_among_inputs:
         (folder / DRAWINGS_MARK).touch()

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -27,6 +27,8 @@ class Result:
     number: int
     #: The file as it was before it was read, where the run keeps track of that.
     stamp: Stamp | None
+    #: Whether the model finds turned objects.
+    has_angles: bool
 
     def when(self) -> dict[str, Any]:
         if self.moment is None:
@@ -35,9 +37,19 @@ class Result:
             return {"frame": self.moment.frame}
         return {"frame": self.moment.frame, "time": round(self.moment.seconds, 4)}
 
-    def rounded(self) -> Iterator[tuple[list[float], float]]:
-        for box, score in self.found:
-            yield [round(edge, 2) for edge in box.tolist()], round(score, 4)
+    def rounded(self) -> Iterator[tuple[list[float], float, str]]:
+        assert self.found.labels is not None
+        for (box, score), label in zip(self.found, self.found.labels, strict=True):
+            yield [round(edge, 2) for edge in box.tolist()], round(score, 4), label
+
+    def extras(self, index: int) -> dict[str, float]:
+        """What only some models say of a detection."""
+        found, extras = self.found, {}
+        if found.probabilities is not None:
+            extras["probability"] = round(float(found.probabilities[index]), 4)
+        if self.has_angles and found.angles is not None:
+            extras["angle"] = round(float(found.angles[index]), 1)
+        return extras
 
 
 class Format(Protocol):
@@ -54,7 +66,10 @@ class JsonLines:
     line_break = b"\n"
 
     def encode(self, result: Result) -> bytes:
-        rows = [{"box": box, "score": score} for box, score in result.rounded()]
+        rows = [
+            {"box": box, "score": score, "label": label} | result.extras(index)
+            for index, (box, score, label) in enumerate(result.rounded())
+        ]
         line = json.dumps({"file": str(result.path), **result.when(), "detections": rows})
         return line.encode() + b"\n"
 
@@ -68,14 +83,13 @@ class Csv:
     opening = ",".join(CSV_COLUMNS).encode() + line_break
     closing = b""
 
-    def __init__(self, label: str) -> None:
-        self._label = _as_text(label, "'")
-
     def encode(self, result: Result) -> bytes:
         # Unlike an apostrophe, "./" leaves a path that still opens.
         when = result.when()
         place = [_as_text(str(result.path), "./"), when.get("frame", ""), when.get("time", "")]
-        rows = [[*place, self._label, *box, score] for box, score in result.rounded()]
+        rows = [
+            [*place, _as_text(label, "'"), *box, score] for box, score, label in result.rounded()
+        ]
         text = io.StringIO()
         csv.writer(text).writerows(rows or [place + [""] * (len(CSV_COLUMNS) - len(place))])
         return text.getvalue().encode(errors="backslashreplace")
@@ -86,20 +100,19 @@ class Coco:
     closing = b"\n]\n"
     line_break = b"\n"
 
-    def __init__(self, ids: CocoIds | None) -> None:
+    def __init__(self, ids: CocoIds | None, labels: Sequence[str]) -> None:
         self._ids = ids
+        self._categories = ids.categories if ids else {name: i + 1 for i, name in enumerate(labels)}
         self._separator = "\n"
 
     def encode(self, result: Result) -> bytes:
-        shared = {
-            "image_id": self._ids.image(result.path) if self._ids else result.number,
-            "category_id": self._ids.category if self._ids else 1,
-            "file_name": str(result.path),
-            **result.when(),
-        }
+        image = self._ids.image(result.path) if self._ids else result.number
+        place = {"file_name": str(result.path), **result.when()}
         text = ""
-        for (x0, y0, x1, y1), score in result.rounded():
+        for index, ((x0, y0, x1, y1), score, label) in enumerate(result.rounded()):
             box = [x0, y0, round(x1 - x0, 2), round(y1 - y0, 2)]
-            text += self._separator + json.dumps(shared | {"bbox": box, "score": score})
+            row = {"image_id": image, "category_id": self._categories[label], **place}
+            row |= {"bbox": box, "score": score, "label": label} | result.extras(index)
+            text += self._separator + json.dumps(row)
             self._separator = ",\n"
         return text.encode()

@@ -42,6 +42,11 @@ _TYPES: dict[Check, dict[str, Any]] = {
     checks.number: {"type": float},
     checks.whole_number: {"type": int},
     checks.corners: {"type": BOX},
+    checks.names: {
+        "multiple": True,
+        "metavar": "NAME",
+        "callback": lambda _, __, names: list(names) or None,
+    },
     checks.flag: {"is_flag": True},
 }
 

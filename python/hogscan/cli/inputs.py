@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -18,7 +18,9 @@ def model_file(model: str) -> Path:
     return built_in.get(model, Path(model))
 
 
-def label_inputs(labels: Path, label: str | None, split: str, outputs: Outputs) -> Iterator[Path]:
+def label_inputs(
+    labels: Path, label: str | Sequence[str] | None, split: str, outputs: Outputs
+) -> Iterator[Path]:
     """The label files, and the pictures that they name."""
     from hogscan.labels import read_labels
 

@@ -29,6 +29,12 @@ def _descriptor(name: str, cell: int | None) -> Descriptor | None:
     )
 
 
+def _rotations(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    if text is None or text.strip().lower() == "any":
+        return text and "any"
+    return Numbers("a,b,...").convert(text, option, context)
+
+
 def _is_model(path: Path) -> bool:
     """A model file has a checksum, so it vouches for itself."""
     try:
@@ -60,9 +66,13 @@ def _check_output(output: Path, overwrite: bool, options: Mapping[str, Any]) -> 
 @click.argument("labels", type=PATH, required=False)
 @click.option("--output", "-o", type=PATH, required=True, help="The model file to write.")
 @overwrite_option
-@click.option("--crops", type=PATH, help="A folder of cut-out examples, in place of LABELS.")
+@click.option(
+    "--crops", type=PATH, help="A cut-out example or a folder of them, in place of LABELS."
+)
 @click.option("--negatives", type=PATH, help="A folder of pictures without the object.")
-@click.option("--label", help="The class to learn, or a name for the crops.")
+@click.option(
+    "--label", multiple=True, help="A class to learn, by default all; or a name for the crops."
+)
 @click.option(
     "--descriptor",
     type=click.Choice(["felzenszwalb", "felzenszwalb-colour", "dalal-triggs"]),
@@ -73,24 +83,34 @@ def _check_output(output: Path, overwrite: bool, options: Mapping[str, Any]) -> 
 @click.option("--window", type=Numbers("WxH", 2), help="The template's size in pixels.")
 @click.option("--object-box", type=BOX, help="Where the object lies in each crop.")
 @click.option("--margin", type=int, help="Template pixels of context around a labelled box.")
-@click.option("--mirror/--no-mirror", default=True, help="Also learn mirror images (the default).")
+@click.option(
+    "--mirror/--no-mirror",
+    default=None,
+    help="Also learn mirror images; by default where they look alike.",
+)
 @click.option(
     "--rotations",
-    type=Numbers("a,b,..."),
-    help="Add a template turned anticlockwise by each of these degrees.",
+    metavar="any|A,B,...",
+    callback=_rotations,
+    help="Find objects at any angle, or also at these degrees anticlockwise.",
 )
 @click.option("--sizes", type=int, help="Templates of this many sizes share each pyramid level.")
 @click.option("--align", is_flag=True, help="First move objects to where a quick model sees them.")
 @click.option("--c", "-C", "c", type=float, help="The SVM's cost of errors.")
 @click.option("--rounds", type=int, help="Passes of hard-negative mining.")
 @click.option("--min-size", type=float, help="The smallest object's height to scan for.")
+@click.option("--max-size", type=float, help="The largest object's height to scan for.")
 @click.option("--scale-step", type=float, help="The ratio between pyramid levels.")
 @click.option("--stride", type=int, help="Level pixels between windows.")
 @click.option("--padding", type=int, help="Level pixels by which windows may pass the border.")
 @click.option("--overlap", type=float, help="Drop boxes that overlap a stronger one more.")
 @click.option("--threshold", type=float, help="The model's default threshold.")
 @click.option("--border-prior", type=float, help="Raises the scores of objects past the border.")
-@click.option("--verifier", is_flag=True, help="Also train networks that judge the best windows.")
+@click.option(
+    "--verifier/--no-verifier",
+    default=None,
+    help="Also train networks that judge the best windows; by default where they help.",
+)
 @click.option("--steps", type=int, help="How long the verifier learns.")
 @click.option("--width", type=float, help="How wide the verifier's layers are; 1 by default.")
 @click.option("--proposals", type=int, help="The boxes that it is given in a usual picture.")

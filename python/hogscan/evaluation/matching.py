@@ -20,10 +20,10 @@ def _standardised(boxes: Floats, aspect: float | None) -> Floats:
     return boxes
 
 
-def assign(
+def claims(
     found: Detections, scene: Scene, iou: float = 0.5, aspect: float | None = None
-) -> tuple[Outcomes, Floats]:
-    """The outcome of each detection, and the score that found each object (-inf for none).
+) -> tuple[Outcomes, NDArray[np.intp]]:
+    """The outcome of each detection, and the detection that found each object (-1 for none).
 
     Strongest first, a detection claims the free object that it overlaps most, if by `iou` or more.
     Failing that, it is ignored if that share of it lies in one ignore region. `aspect` first gives
@@ -36,17 +36,17 @@ def assign(
     near = np.zeros(len(boxes), bool)
     for box in objects:
         near |= geometry.iou(boxes, box) >= iou
-    found_at = np.full(len(objects), -np.inf)
+    claimed = np.full(len(objects), -1)
     order = np.argsort(-np.asarray(found.scores), kind="stable")
     for index in order[near[order]]:
-        overlaps = np.where(found_at == -np.inf, geometry.iou(boxes[index], objects), -1)
+        overlaps = np.where(claimed < 0, geometry.iou(boxes[index], objects), -1)
         if overlaps.max() >= iou:
-            outcomes[index], found_at[overlaps.argmax()] = TRUE, found.scores[index]
-    return outcomes, found_at
+            outcomes[index], claimed[overlaps.argmax()] = TRUE, index
+    return outcomes, claimed
 
 
 def match(
     found: Detections, scene: Scene, iou: float = 0.5, aspect: float | None = None
 ) -> Outcomes:
-    """For each detection: 1 if true, 0 if false, -1 if ignored. `assign` has the rules."""
-    return assign(found, scene, iou, aspect)[0]
+    """For each detection: 1 if true, 0 if false, -1 if ignored. `claims` has the rules."""
+    return claims(found, scene, iou, aspect)[0]

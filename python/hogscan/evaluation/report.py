@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,18 +11,21 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from hogscan._core import Error
+from hogscan.evaluation.confusion import Confusion
 from hogscan.evaluation.results import Evaluation, Mistake
 from hogscan.evaluation.sheets import contact_sheet
 from hogscan.io.files import PathLike, check_writable
 from hogscan.io.outputs import Outputs
 
-_FILES = _CURVES, _FALSE, _MISSES, _FIGURES = (
+_FILES = _CURVES, _CONFUSION, _FALSE, _MISSES, _FIGURES = (
     "curves.png",
+    "confusion.png",
     "false_positives.png",
     "misses.png",
     "report.json",
 )
 _PER_SHEET = 48
+_LONGEST_NAME = 30
 
 
 def prepare_report(folder: PathLike, inputs: Iterable[Path], outputs: Outputs) -> None:
@@ -42,7 +46,9 @@ def _plot_curves(evaluation: Evaluation, file: BinaryIO) -> None:
     curves = evaluation.curves
     figure = Figure(figsize=(11, 4.8), layout="constrained")
     left, right = figure.subplots(1, 2)
-    left.plot(curves.recall, curves.precision)
+    left.plot(curves.recall, curves.precision, "C0")
+    for own in evaluation.by_class.values():
+        left.plot(own.curves.recall, own.curves.precision, color="0.7", linewidth=0.8, zorder=0)
     left.set(xlim=(0, 1.01), ylim=(0, 1.01), xlabel="Recall", ylabel="Precision")
     left.set_title(f"Average precision {evaluation.average_precision:.3f}")
 
@@ -58,7 +64,7 @@ def _plot_curves(evaluation: Evaluation, file: BinaryIO) -> None:
 
     rate = np.clip(evaluation.false_positives / evaluation.images, least, most)
     threshold = evaluation.threshold
-    name = "All detections" if threshold is None else f"Threshold {threshold:.3g}"
+    name = "As reported" if threshold is None else f"Threshold {threshold:.3g}"
     left.plot(evaluation.recall, evaluation.precision, "o", label=name, clip_on=False)
     right.plot(rate, 1 - evaluation.recall, "o", label=name, clip_on=False)
     for axes, corner in ((left, "lower left"), (right, "upper right")):
@@ -67,16 +73,36 @@ def _plot_curves(evaluation: Evaluation, file: BinaryIO) -> None:
     figure.savefig(file, format="png", dpi=110)
 
 
+def _plot_confusion(confusion: Confusion, file: BinaryIO) -> None:
+    from matplotlib.figure import Figure
+
+    counts, side = confusion.counts, min(3 + 0.45 * len(confusion.counts), 30)
+    figure = Figure(figsize=(side, side), layout="constrained")
+    axes = figure.subplots()
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    names = [name[:_LONGEST_NAME] for name in confusion.labels]
+    axes.set_xticks(range(len(counts)), [*names, "(missed)"], rotation=90, parse_math=False)
+    axes.set_yticks(range(len(counts)), [*names, "(background)"], parse_math=False)
+    axes.set(xlabel="Found as", ylabel="Labelled as")
+    for row, column in np.argwhere(counts).tolist():
+        ink = "white" if shares[row, column] > 0.5 else "black"
+        axes.text(column, row, str(counts[row, column]), color=ink, ha="center", va="center")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # report.json has the names in any script.
+        figure.savefig(file, format="png", dpi=110)
+
+
 def _record(mistake: Mistake, evaluation: Evaluation) -> dict[str, Any]:
     return {
         "file": evaluation.matched[mistake.scene_index].scene.name(mistake.scene_index),
         "box": [round(float(edge), 2) for edge in mistake.box],
         "score": None if mistake.score is None else round(mistake.score, 4),
-    }
+    } | ({} if mistake.label is None else {"label": mistake.label})
 
 
 def write_report(evaluation: Evaluation, folder: PathLike, *, overwrite: bool = False) -> None:
-    """Writes curves.png, false_positives.png, misses.png and report.json.
+    """Writes curves.png, false_positives.png, misses.png, report.json and maybe confusion.png.
 
     An earlier report is replaced; other files of these names only with `overwrite`.
     """
@@ -103,5 +129,9 @@ def write_report(evaluation: Evaluation, folder: PathLike, *, overwrite: bool = 
         "strongest_false_positives": [_record(mistake, evaluation) for mistake in false],
         "misses": [_record(mistake, evaluation) for mistake in misses],
     }
+    if (confusion := evaluation.confusion) is not None:
+        figures["confusion"] = {"labels": confusion.labels, "counts": confusion.counts.tolist()}
+        with outputs.replacing(Path(folder, _CONFUSION)) as file:
+            _plot_confusion(confusion, file)
     with outputs.replacing(Path(folder, _FIGURES)) as file:
         file.write(json.dumps(figures, indent=1).encode())

@@ -70,6 +70,7 @@ def contact_sheet(
             sheet.paste(_tile(picture, own, mistake.box, _MISSED if are_misses else _FALSE), (x, y))
             score = "not found" if mistake.score is None else f"score {mistake.score:.2f}"
             lines = [f"{score}, {sides(mistake.box)[1]:.0f} px", Path(own.scene.name(index)).name]
+            lines[0] += "" if mistake.label is None else f", {mistake.label}"
             for row, line in enumerate(lines):
                 pen.text((x, y + _TILE + 2 + row * _LINE), _shortened(line, font), _INK, font)
     return sheet

@@ -1,4 +1,4 @@
-"""Choosing the class to detect among those that the labels name."""
+"""Choosing the classes to detect among those that the labels name."""
 
 import logging
 from collections import Counter
@@ -13,30 +13,42 @@ UNNAMED = "object"
 _LOGGER = logging.getLogger("hogscan")
 
 
-def chosen_class(entries: Sequence[Entry], label: str | None, source: Path) -> str:
+def chosen_classes(entries: Sequence[Entry], wanted: Sequence[str], source: Path) -> list[str]:
+    """If none is wanted, all of them, sorted."""
     marks = [mark for entry in entries for mark in entry.marks]
-    if not any(mark.label for mark in marks):
-        return label or UNNAMED
+    if not any(mark.label for mark in marks) and len(wanted) < 2:
+        return list(wanted) or [UNNAMED]
     objects = [mark for mark in marks if mark.is_outline and not mark.ignored] or marks
     counts = Counter(mark.label or UNNAMED for mark in objects)
+    for label in wanted:
+        if label not in counts:
+            listed = ", ".join(f"{name!r} ({count})" for name, count in counts.most_common())
+            raise Error(f"{source}: no object has the class {label!r}; the classes are {listed}")
+    chosen = list(dict.fromkeys(wanted)) or sorted(counts)
+    spellings = {label.casefold(): label for label in chosen}
     for name in counts:
-        if label in counts and name != label and name.casefold() == str(label).casefold():
-            _LOGGER.warning("%s: %r is not %r, so its boxes are background", source, name, label)
-    if label in counts or (label is None and len(counts) == 1):
-        return label or next(iter(counts))
-    listed = ", ".join(f"{name!r} ({count})" for name, count in counts.most_common())
-    if label is None:
-        raise Error(f"{source}: there are several classes; choose one with --label: {listed}")
-    raise Error(f"{source}: no object has the class {label!r}; the classes are {listed}")
+        if (twin := spellings.get(name.casefold(), name)) == name:
+            continue
+        if not wanted:
+            raise Error(
+                f"{source}: the classes {name!r} and {twin!r} differ only in case; spell them "
+                "alike, or name each class to learn with --label"
+            )
+        if name not in chosen:
+            _LOGGER.warning("%s: %r is not %r, so its boxes are background", source, name, twin)
+    return chosen
 
 
-def of_class(entries: Sequence[Entry], label: str) -> list[Entry]:
-    """The entries without the marks of other classes."""
+def of_classes(entries: Sequence[Entry], labels: Sequence[str]) -> list[Entry]:
+    """The entries without the marks of other classes, and with a name for every object."""
     has_classes = any(mark.label for entry in entries for mark in entry.marks)
+    unnamed = UNNAMED if has_classes else labels[0]
 
-    def is_wanted(mark: Mark) -> bool:
-        if mark.label:
-            return mark.label == label
-        return mark.ignored or not has_classes or label == UNNAMED
+    def named(mark: Mark) -> Mark:
+        return mark if mark.label or mark.ignored else replace(mark, label=unnamed)
 
-    return [replace(entry, marks=list(filter(is_wanted, entry.marks))) for entry in entries]
+    wanted = {"", *labels}
+    return [
+        replace(entry, marks=[mark for mark in map(named, entry.marks) if mark.label in wanted])
+        for entry in entries
+    ]

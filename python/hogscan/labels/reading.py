@@ -1,4 +1,4 @@
-"""From labels in any format to checked scenes of one class."""
+"""From labels in any format to checked scenes."""
 
 import logging
 import os
@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from hogscan._core import Error
 from hogscan.boxes import Box, Floats, Size, sides
+from hogscan.checks import names
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike
 from hogscan.io.pixels import Header
-from hogscan.labels.classes import chosen_class, of_class
+from hogscan.labels.classes import chosen_classes, of_classes
 from hogscan.labels.documents import LabelFile
 from hogscan.labels.entries import Entry, Mark, NotFound, Units, class_name
 from hogscan.labels.folders import read_folder
@@ -34,10 +35,19 @@ _LOGGER = logging.getLogger("hogscan")
 
 @dataclass(frozen=True, eq=False)
 class LabelSet:
-    """The pictures, with the boxes of the class `label`."""
+    """The pictures, with the boxes of the classes `labels`."""
 
     scenes: list[Scene]
-    label: str
+    labels: list[str]
+
+    @property
+    def label(self) -> str:
+        """The name of the only class."""
+        if len(self.labels) > 1:
+            raise Error(
+                f"these labels have {len(self.labels)} classes; their names are in `labels`"
+            )
+        return self.labels[0]
 
 
 def _merged(entries: Sequence[Entry]) -> list[Entry]:
@@ -99,7 +109,9 @@ def _scene(entry: Entry, header: Header, faults: list[str]) -> Scene:
             faults.append(f"{marks[index].where}: the box {edges}{name} {fault}, and is ignored")
     # Swapped corners still show where something is.
     regions = np.sort(boxes[ignored].reshape(-1, 2, 2), axis=1).reshape(-1, 4)
-    return Scene(entry.image, boxes[~ignored], regions)
+    labels = np.array([mark.label for mark in marks], object)
+    classes = labels[~ignored].tolist() if labels[~ignored].any() else []
+    return Scene(entry.image, boxes[~ignored], regions, classes, labels[ignored].tolist())
 
 
 def _scenes(entries: Sequence[Entry]) -> list[Scene]:
@@ -113,11 +125,13 @@ def _scenes(entries: Sequence[Entry]) -> list[Scene]:
     return scenes
 
 
-def read_labels(source: PathLike, label: str | None = None, split: str = "train") -> LabelSet:
+def read_labels(
+    source: PathLike, label: str | Sequence[str] | None = None, split: str = "train"
+) -> LabelSet:
     """Reads a label file or folder, and checks its pictures and boxes.
 
-    `label` picks a class, and the others become background. `split` is "train" or "val", for a
-    source that holds both.
+    `label` picks one class or several, and the others become background. `split` is "train" or
+    "val", for a source that holds both.
     """
     if split not in SPLIT_NAMES:
         raise Error(f'split must be "train" or "val", not {split!r}')
@@ -127,11 +141,12 @@ def read_labels(source: PathLike, label: str | None = None, split: str = "train"
     entries = list(map(_without_twins, _merged(stated)))
     if not entries:
         raise Error(f"{path}: the labels name no pictures")
-    chosen = chosen_class(entries, class_name(label) if label else None, path)
-    return LabelSet(_scenes(of_class(entries, chosen)), chosen)
+    chosen = chosen_classes(entries, list(map(class_name, names("label", label or []))), path)
+    return LabelSet(_scenes(of_classes(entries, chosen)), chosen)
 
 
-def _marks(boxes: ArrayLike, where: str) -> list[Mark]:
+def _marks(boxes: ArrayLike, classes: Iterable[object] | None, index: int) -> list[Mark]:
+    where = f"boxes[{index}]"
     expected = f"{where} must be rows of four finite numbers: x0, y0, x1, y1"
     try:
         rows = np.asarray(boxes, np.float64)
@@ -139,11 +154,26 @@ def _marks(boxes: ArrayLike, where: str) -> list[Mark]:
         raise Error(expected) from None
     if rows.size and (rows.shape[1:] != (4,) or not np.isfinite(rows).all()):
         raise Error(f"{expected}; got shape {rows.shape}")
-    return [Mark(f"{where}[{i}]", tuple(row)) for i, row in enumerate(rows.reshape(-1, 4))]
+    rows = rows.reshape(-1, 4)
+    if classes is None:
+        labels = [""] * len(rows)
+    else:
+        is_list = isinstance(classes, Iterable) and not isinstance(classes, str)
+        labels = list(map(str, classes)) if is_list else []
+        if not is_list or len(labels) != len(rows) or not all(map(str.strip, labels)):
+            raise Error(f"classes[{index}] must be a list with a name for each box of {where}")
+    return [Mark(f"{where}[{i}]", tuple(row), labels[i]) for i, row in enumerate(rows)]
 
 
-def scenes_from(images: Iterable[ImageLike], boxes: Iterable[ArrayLike]) -> list[Scene]:
-    """Checked scenes from arrays, Pillow images or paths, with (N, 4) x0, y0, x1, y1 for each."""
+def scenes_from(
+    images: Iterable[ImageLike],
+    boxes: Iterable[ArrayLike],
+    classes: Iterable[Iterable[object]] | None = None,
+) -> list[Scene]:
+    """Checked scenes from arrays, Pillow images or paths, with (N, 4) x0, y0, x1, y1 for each.
+
+    `classes` has a list of names for each picture.
+    """
     if isinstance(images, str | os.PathLike) or not (
         isinstance(images, Iterable) and isinstance(boxes, Iterable)
     ):
@@ -151,8 +181,11 @@ def scenes_from(images: Iterable[ImageLike], boxes: Iterable[ArrayLike]) -> list
     pictures, box_lists = list(images), list(boxes)
     if len(pictures) != len(box_lists):
         raise Error(f"there are {len(pictures)} images, but {len(box_lists)} lists of boxes")
+    name_lists = [None] * len(pictures) if classes is None else list(classes)
+    if len(name_lists) != len(pictures):
+        raise Error(f"classes needs a list of names for each of the {len(pictures)} images")
     entries = [
-        Entry(f"images[{index}]", image, _marks(own, f"boxes[{index}]"))
-        for index, (image, own) in enumerate(zip(pictures, box_lists, strict=True))
+        Entry(f"images[{index}]", image, _marks(box_lists[index], name_lists[index], index))
+        for index, image in enumerate(pictures)
     ]
     return _scenes(list(map(_without_twins, entries)))

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from hogscan.boxes import Size
-from hogscan.io.images import ImageLike, as_bytes, as_pixels
+from hogscan.io.images import ImageLike, Pixels, as_bytes, as_pixels
 
 _MOST_PATCHES = 24
 
@@ -34,5 +34,30 @@ def cut_backdrops(
         left, top = random.random(2) * np.maximum(picture.size - part, 0)
         right, bottom = np.minimum(part + np.array([left, top]), picture.size)
         patches.append(picture.resize(size, Image.Resampling.BILINEAR, (left, top, right, bottom)))
+    return patches + plain_backdrops(size)
+
+
+def plain_backdrops(size: Size) -> list[Image.Image]:
     greys = np.linspace(0, 255, _MOST_PATCHES).astype(int).tolist()
-    return patches + [Image.new("RGB", size, (grey,) * 3) for grey in greys]
+    return [Image.new("RGB", size, (grey,) * 3) for grey in greys]
+
+
+def versions_of(
+    crop: ImageLike,
+    size: Size,
+    backdrops: list[Image.Image],
+    count: int,
+    random: np.random.Generator,
+) -> list[Pixels]:
+    """The crop at this size: once, or if it is transparent, in front of `count` backdrops."""
+    crop = as_pixels(crop)
+    picture, opacity = Image.fromarray(as_bytes(crop)), opacity_of(crop)
+    if opacity is None:
+        return [np.asarray(picture.resize(size, Image.Resampling.BICUBIC))]
+    picture = picture.convert("RGB")
+    picture.putalpha(opacity)
+    picture = picture.resize(size, Image.Resampling.BICUBIC)
+    chosen = random.choice(len(backdrops), count)
+    return [
+        np.asarray(Image.composite(picture.convert("RGB"), backdrops[i], picture)) for i in chosen
+    ]

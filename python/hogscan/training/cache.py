@@ -16,9 +16,9 @@ class ExampleCache:
     """Each example remembers the fold of its picture, so that a fold can be left out."""
 
     def __init__(self, template: Template, capacity: int, penalties: Floats) -> None:
-        """`penalties` are those of each channel's weights."""
         self.template = template
-        self._penalties = np.broadcast_to(penalties, template.weights.shape).ravel()
+        #: Of each channel's weights.
+        self.penalties = penalties
         # Pages that are never written cost nothing.
         self._features = np.empty((capacity, template.weights.size), np.float32)
         self._labels = np.empty(capacity, np.float32)
@@ -75,10 +75,15 @@ class ExampleCache:
         if without_fold is not None:
             labels = labels * (self._folds[: len(self)] != without_fold)
         start = self.template.weights, self.template.bias
-        weights, bias = fit_svm(features, labels, c, start, self._penalties)
+        penalties = np.broadcast_to(self.penalties, self.template.weights.shape).ravel()
+        weights, bias = fit_svm(features, labels, c, start, penalties)
         weights = weights.reshape(self.template.weights.shape)
         stages = calibrate_stages(features, weights, bias)
         return replace(self.template, weights=weights, bias=bias, stages=stages)
+
+    def loss(self, template: Template) -> float:
+        shortfalls = np.maximum(1 - self._labels[: len(self)] * self._scores(template), 0)
+        return float(np.square(shortfalls).sum())
 
     def positive_scores(self, template: Template, fold: int) -> NDArray[np.float32]:
         chosen = (self._labels[: len(self)] > 0) & (self._folds[: len(self)] == fold)

@@ -6,20 +6,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from hogscan._core import Error
-from hogscan.boxes import Floats, Size, areas, centred_box, shared_areas, sides
+from hogscan.boxes import Floats, Size, centred_box, sides
 from hogscan.checks import pair
 from hogscan.descriptors import Descriptor, Felzenszwalb
 from hogscan.labels.scene import Scene
 from hogscan.options import Settings
 from hogscan.training.layout import Pose, mismatch, poses_of
 from hogscan.training.options import TrainingOptions
+from hogscan.training.overlaps import within_class
 
 #: A template takes boxes whose aspect ratio is within this factor of its own as they are.
 ASPECT_TOLERANCE = 1.35
 _CELLS_ON_OBJECT = 64
 # A template that only proposes need not tell objects from their likes.
 _CELLS_ON_PROPOSAL = 32
-_MOST_ASPECTS = 4
+_MOST_ASPECTS, _MOST_ASPECTS_AT_ANY_ANGLE = 4, 2
+# A proposing template of up to this many rows is enlarged for no more than one of five rows is.
+_ROWS_AT_NO_COST = 7
 # A verifier also merges boxes by their union.
 _MOST_OVERLAP, _MOST_VERIFIED_OVERLAP = 0.75, 0.95
 _BELOW_SMALLEST_LABEL = 0.8
@@ -28,11 +31,11 @@ _MOST_ENLARGEMENT = 3
 _SIZE_PRIOR = 0.1
 
 
-def _aspects(sizes: Floats) -> list[float]:
+def _aspects(sizes: Floats, most: int) -> list[float]:
     """The fewest ratios of width to height that suit nearly all boxes, the most common first."""
     logs = np.log(sizes[:, 0] / sizes[:, 1])
     tolerance = math.log(ASPECT_TOLERANCE)
-    for count in range(1, _MOST_ASPECTS + 1):
+    for count in range(1, most + 1):
         lowest, highest = np.quantile(logs, [0.02, 0.98])
         means = np.linspace(lowest, highest, 2 * count + 1)[1::2]
         for _ in range(10):
@@ -45,20 +48,27 @@ def _aspects(sizes: Floats) -> list[float]:
 
 
 def _object_rows(aspect: float, options: TrainingOptions) -> int:
-    rows = round(math.sqrt((_CELLS_ON_PROPOSAL if options.verifier else _CELLS_ON_OBJECT) / aspect))
+    rows = round(math.sqrt((_CELLS_ON_PROPOSAL if options.proposes else _CELLS_ON_OBJECT) / aspect))
+    if options.proposes and options.min_size is not None:
+        rows = min(rows, max(_ROWS_AT_NO_COST, int(options.min_size / 4)))
     # A flat object needs rows to have any inside, as long as that does not make it far too wide.
     return min(max(rows, 5 if aspect < 5 else 3), 24)
 
 
-def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, list[Pose], int]:
-    """The descriptor, the templates and their margin, for objects of these widths and heights."""
-    aspects = _aspects(sizes)
+def choose_descriptor(sizes: Floats, options: TrainingOptions) -> Descriptor:
     small = _BELOW_SMALLEST_LABEL * float(np.quantile(sizes[:, 1], 0.05))
+    rows = _object_rows(_aspects(sizes, _MOST_ASPECTS)[0], options)
     # Small objects get small cells, since enlarging a picture adds time and no detail.
-    fitting_cell = min(max(round(small / _object_rows(aspects[0], options)), 4), 8)
-    descriptor = options.descriptor or Felzenszwalb(
+    fitting_cell = min(max(round(small / rows), 4), 8)
+    return options.descriptor or Felzenszwalb(
         fitting_cell if options.cell is None else options.cell
     )
+
+
+def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, list[Pose], int]:
+    """The descriptor, the templates and their margin, for objects of these widths and heights."""
+    aspects = _aspects(sizes, _MOST_ASPECTS_AT_ANY_ANGLE if options.any_angle else _MOST_ASPECTS)
+    descriptor = choose_descriptor(sizes, options)
     step_x, step_y = descriptor.step
     margin = step_y if options.margin is None else options.margin
 
@@ -85,17 +95,6 @@ def choose_layout(sizes: Floats, options: TrainingOptions) -> tuple[Descriptor, 
     return descriptor, poses, margin
 
 
-def _overlap(scenes: Sequence[Scene], most: float) -> float:
-    """Enough that nearly no labelled object would suppress another."""
-    worst = []
-    for scene in scenes:
-        boxes = scene.boxes
-        for index, box in enumerate(boxes):
-            shares = shared_areas(box, boxes) / np.minimum(areas(box), areas(boxes))
-            worst.append(np.delete(shares, index).max(initial=0))
-    return round(float(np.clip(np.quantile(worst, 0.95) + 0.1, most - 0.35, most)), 2)
-
-
 def _min_size(sizes: Floats, poses: list[Pose]) -> int:
     """Below the smallest label, unless that is a stray for which pictures would grow hugely."""
     own_size = max(pose.template.size for pose in poses)
@@ -114,7 +113,7 @@ def choose_settings(
     return options.settings(
         min_size=_min_size(np.concatenate([sides(scene.boxes) for scene in scenes]), poses),
         padding=2 * cell,
-        overlap=_overlap(scenes, _MOST_VERIFIED_OVERLAP if options.verifier else _MOST_OVERLAP),
+        overlap=within_class(scenes, _MOST_VERIFIED_OVERLAP if options.proposes else _MOST_OVERLAP),
         grey=grey,
         size_prior=_SIZE_PRIOR,
     )

@@ -14,10 +14,10 @@ from hogscan.boxes import Box, Floats, Size, centres, sides
 from hogscan.checks import pair
 from hogscan.descriptors import Descriptor, Felzenszwalb
 from hogscan.detector import Detector
-from hogscan.io.images import ImageLike, Pixels, as_bytes, as_pixels
+from hogscan.io.images import ImageLike, as_pixels
 from hogscan.labels.scene import Scene
 from hogscan.training.aligning import aligned
-from hogscan.training.backdrops import cut_backdrops, opacity_of
+from hogscan.training.backdrops import cut_backdrops, versions_of
 from hogscan.training.folds import folds_of, originals_of
 from hogscan.training.held_out import (
     ENOUGH_BACKGROUNDS,
@@ -82,27 +82,6 @@ def _geometry(crop: Size, options: TrainingOptions) -> tuple[Descriptor, Size, S
     return descriptor, size, window, (x0, y0, x1, y1)
 
 
-def _versions(
-    crop: ImageLike,
-    size: Size,
-    backdrops: list[Image.Image],
-    count: int,
-    random: np.random.Generator,
-) -> list[Pixels]:
-    """The crop at this size: once, or if it is transparent, in front of `count` backdrops."""
-    crop = as_pixels(crop)
-    picture, opacity = Image.fromarray(as_bytes(crop)), opacity_of(crop)
-    if opacity is None:
-        return [np.asarray(picture.resize(size, Image.Resampling.BICUBIC))]
-    picture = picture.convert("RGB")
-    picture.putalpha(opacity)
-    picture = picture.resize(size, Image.Resampling.BICUBIC)
-    chosen = random.choice(len(backdrops), count)
-    return [
-        np.asarray(Image.composite(picture.convert("RGB"), backdrops[i], picture)) for i in chosen
-    ]
-
-
 @dataclass(frozen=True)
 class _Cutter:
     """Makes a crop's examples, in a worker."""
@@ -121,7 +100,7 @@ class _Cutter:
     def __call__(self, job: tuple[ImageLike, int]) -> list[Example]:
         crop, seed = job
         random, cell = np.random.default_rng(seed), self.blank.descriptor.step[0]
-        versions = _versions(crop, self.size, self.backdrops, 2 * self.copies, random)
+        versions = versions_of(crop, self.size, self.backdrops, 2 * self.copies, random)
         box = self.box if self.aligner is None else aligned(self.aligner, versions[0], self.box)
         wanted = []
         for pose in self.poses:
@@ -208,21 +187,22 @@ def train_from_crops(
     originals = originals_of(backgrounds)
     trainer = Trainer(blank, scenes, folds_of(originals), workers)
 
-    room = cache_capacity(blank) // 2 // (1 + options.mirror)
+    mirror = options.mirror is not False
+    room = cache_capacity(blank) // 2 // (1 + mirror)
     used = np.sort(random.permutation(len(crops))[:room])
-    copies = copies_for(len(used), options.mirror, room)
+    copies = copies_for(len(used), mirror, room)
     is_transparent = any(picture.is_transparent for picture in pictures)
     backdrops = cut_backdrops(negatives, size, random) if is_transparent else []
     own_levels = blank.replace(
         padding=0, min_size=poses[0].template.size, scale_step=options.size_step
     )
     in_crop = np.add(box, np.tile(np.subtract(size, window) // 2, 2))
-    cut = _Cutter(own_levels, poses, size, in_crop, backdrops, options.mirror, copies, aligner)
+    cut = _Cutter(own_levels, poses, size, in_crop, backdrops, mirror, copies, aligner)
     jobs = [(crops[index], int(random.integers(2**63))) for index in used]
     folds = folds_of(originals_of([pictures[index] for index in used]))
     for fold, examples in zip(folds, workers.map("Reading crops", cut, jobs), strict=True):
         trainer.add_positives(examples, fold)
-    trainer.fit(options.c, options.rounds, random)
+    trainer.fit(options.c, options.mining_rounds, random)
     negative_area = float(np.mean([math.prod(picture.size) for picture in backgrounds]))
     held_out = _held_out(trainer, folds, negative_area)
     held_out.has_background = _has_background([backgrounds[i] for i in set(originals)], size)

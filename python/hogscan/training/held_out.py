@@ -79,6 +79,11 @@ class HeldOut:
         mistakes = (len(false) - np.searchsorted(false, true)) * self.false_weight
         return float((found / (found + mistakes)).sum() / max(self.objects, 1))
 
+    def f1(self, threshold: float) -> float:
+        results = self.summary(threshold)
+        precision, recall = results["precision"], results["recall"]
+        return float(2 * precision * recall / max(precision + recall, 1e-9))
+
     def summary(self, threshold: float) -> dict[str, Any]:
         true = sum(score >= threshold for score in self.true_scores)
         false = sum(score >= threshold for score in self.false_scores) * self.false_weight
@@ -86,5 +91,5 @@ class HeldOut:
             "images": self.images,
             "objects": self.objects,
             "precision": round(true / (true + false), 3) if true else 0.0,
-            "recall": round(true / self.objects, 3),
+            "recall": round(true / max(self.objects, 1), 3),
         }

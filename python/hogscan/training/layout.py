@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hogscan.boxes import Box, Floats, Size, centred_box
+from hogscan.boxes import Box, Floats, Size, centred_box, sides, squares
 from hogscan.descriptors import Descriptor
 from hogscan.model import Template
 from hogscan.training.options import TrainingOptions
@@ -26,8 +26,9 @@ def mismatch(sizes: Floats, pose: Pose) -> Floats:
     return np.asarray(scales.max(axis=-1) / scales.min(axis=-1))
 
 
-def _blank(descriptor: Descriptor, window: Size, box: Box, size: float) -> Template:
-    return Template(window, np.zeros(descriptor.shape(window), np.float32), 0, box, size)
+def _blank(descriptor: Descriptor, window: Size, box: Box, size: float, angle: float) -> Template:
+    weights = np.zeros(descriptor.shape(window), np.float32)
+    return Template(window, weights, 0, box, size, angle=angle)
 
 
 def _turned(size: tuple[float, float], angle: float) -> tuple[float, float]:
@@ -47,7 +48,7 @@ def _resized(window: Size, box: Box, zoom: float, step: Size) -> tuple[Size, Box
     return (width, height), (x0, y0, x1, y1)
 
 
-def _pose(descriptor: Descriptor, window: Size, box: Box, angle: float) -> Pose:
+def _pose(descriptor: Descriptor, window: Size, box: Box, angle: float, is_square: bool) -> Pose:
     """A turned template has about the area of the upright one."""
     upright = (box[2] - box[0], box[3] - box[1])
     if angle:
@@ -58,15 +59,20 @@ def _pose(descriptor: Descriptor, window: Size, box: Box, angle: float) -> Pose:
         )
         window = (width, height)
         box = centred_box(window, _turned(upright, angle))
-    return Pose(_blank(descriptor, window, box, upright[1]), upright, angle)
+    if is_square:
+        side = float(sides(squares(np.array(centred_box(window, upright))))[0])
+        box = centred_box(window, (side, side))
+    return Pose(_blank(descriptor, window, box, upright[1], angle), upright, angle)
 
 
 def poses_of(
     descriptor: Descriptor, window: Size, box: Box, options: TrainingOptions
 ) -> list[Pose]:
     """One for each size and angle that the options ask for. The first is the one given."""
+    # A verifier can tell an angle only from a patch that is not stretched.
+    is_square = options.any_angle and options.proposes
     return [
-        _pose(descriptor, *_resized(window, box, zoom, descriptor.step), angle)
+        _pose(descriptor, *_resized(window, box, zoom, descriptor.step), angle, is_square)
         for zoom in options.zooms
         for angle in options.angles
     ]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from typing import Literal
 
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
@@ -18,6 +19,8 @@ _COARSE_STEP = 1.15
 _SIZES_PER_OCTAVE = 8
 # A verifier corrects the size of a box.
 _PROPOSED_SIZES_PER_OCTAVE = 2
+# Degrees between the templates for any angle.
+_PROPOSED_TURN, _LINEAR_TURN = 30, 15
 
 
 @dataclass(frozen=True)
@@ -29,20 +32,21 @@ class TrainingOptions:
     window: Size | None = None
     object_box: Box | None = None
     margin: int | None = None
-    mirror: bool = True
-    rotations: Sequence[float] = ()
+    mirror: bool | None = None
+    rotations: Sequence[float] | Literal["any"] = ()
     sizes: int = 1
     align: bool = False
     c: float | None = None
-    rounds: int = 2
+    rounds: int | None = None
     min_size: float | None = None
+    max_size: float | None = None
     scale_step: float | None = None
     stride: int | None = None
     padding: int | None = None
     overlap: float | None = None
     threshold: float | None = None
     border_prior: float | None = None
-    verifier: bool = False
+    verifier: bool | Literal["auto"] = "auto"
     steps: int | tuple[int, int] | None = None
     width: float = 1
     proposals: int = 200
@@ -51,14 +55,15 @@ class TrainingOptions:
     checkpoint: PathLike | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "rotations", tuple(self.rotations))
+        if not isinstance(self.rotations, str):
+            object.__setattr__(self, "rotations", tuple(self.rotations))
+        elif self.rotations != "any":
+            raise Error(f'rotations must be angles in degrees or "any", not {self.rotations!r}')
         if self.sizes not in range(1, _MOST_SIZES + 1):
             raise Error(f"sizes must be a whole number from 1 to {_MOST_SIZES}, not {self.sizes}")
-        if self.verifier not in (True, False):
-            raise Error(f"verifier must be True or False, not {self.verifier!r}")
-        for name in ("steps", "width", "proposals", "drawings", "checkpoint"):
-            if not self.verifier and getattr(self, name) != getattr(TrainingOptions, name):
-                raise Error(f"{name} is for a verifier; add verifier=True")
+        if self.verifier not in (True, False, "auto"):
+            raise Error(f'verifier must be True, False or "auto", not {self.verifier!r}')
+        object.__setattr__(self, "verifier", self._implied_verifier())
         if not 10 <= whole_number("proposals", self.proposals) <= 2000:
             raise Error(f"proposals must be from 10 to 2000, not {self.proposals}")
         if self.steps is not None and min(pair("steps", self.steps)) < 1:
@@ -69,13 +74,13 @@ class TrainingOptions:
             raise Error(f"memory must be 0 or more megabytes, not {self.memory}")
         if self.c is not None and not 0 < number("c", self.c) <= 1e6:
             raise Error(f"c must be above 0 and at most 1e6, not {self.c}")
-        if self.rounds not in range(101):
+        if self.rounds is not None and self.rounds not in range(101):
             raise Error(f"rounds must be a whole number from 0 to 100, not {self.rounds}")
         if self.margin is not None and not 0 <= whole_number("margin", self.margin) <= 256:
             raise Error(f"margin must be from 0 to 256 pixels, not {self.margin}")
         if self.descriptor is not None and self.cell is not None:
             raise Error("give cell or a descriptor, not both")
-        if not all(math.isfinite(number("a rotation", angle)) for angle in self.rotations):
+        if not all(math.isfinite(number("a rotation", angle)) for angle in self._turns):
             raise Error(f"rotations must be finite angles in degrees, not {self.rotations}")
         if len(self.angles) > _MOST_ANGLES:
             raise Error(f"rotations may give {_MOST_ANGLES} angles, not {len(self.angles)}")
@@ -84,21 +89,48 @@ class TrainingOptions:
         ):
             raise Error(f"window sides must be 1 to {_LONGEST_WINDOW} pixels, not {self.window}")
 
+    def _implied_verifier(self) -> bool | Literal["auto"]:
+        """Options that only one kind of model has decide "auto"."""
+        names = ("steps", "width", "proposals", "drawings", "checkpoint")
+        asking = [name for name in names if getattr(self, name) != getattr(TrainingOptions, name)]
+        if asking and not self.verifier:
+            raise Error(f"{asking[0]} is for a verifier; add verifier=True")
+        if self.verifier != "auto":
+            return bool(self.verifier)
+        if asking or self.any_angle:
+            return True
+        is_linear = any(one is not None for one in (self.descriptor, self.window, self.threshold))
+        return False if is_linear else "auto"
+
+    @property
+    def proposes(self) -> bool:
+        """Whether the templates only propose boxes to a verifier."""
+        return self.verifier is True
+
+    @property
+    def any_angle(self) -> bool:
+        return self.rotations == "any"
+
+    @property
+    def _turns(self) -> Sequence[float]:
+        if isinstance(self.rotations, str):
+            return range(0, 360, _PROPOSED_TURN if self.proposes else _LINEAR_TURN)
+        return self.rotations
+
+    @property
+    def mining_rounds(self) -> int:
+        return (1 if self.proposes else 2) if self.rounds is None else self.rounds
+
     @property
     def angles(self) -> list[float]:
         """Upright first, then each other rotation once."""
-        return list(dict.fromkeys([0.0, *(180.0 - (180 - a) % 360 for a in self.rotations)]))
+        return list(dict.fromkeys([0.0, *(180.0 - (180 - a) % 360 for a in self._turns)]))
 
     @property
     def level_step(self) -> float:
         if self.scale_step is None:
-            return float(
-                2
-                ** (
-                    self.sizes
-                    / (_PROPOSED_SIZES_PER_OCTAVE if self.verifier else _SIZES_PER_OCTAVE)
-                )
-            )
+            sizes = _PROPOSED_SIZES_PER_OCTAVE if self.proposes else _SIZES_PER_OCTAVE
+            return float(2 ** (self.sizes / sizes))
         if not 1 < number("scale_step", self.scale_step) <= 1e6:
             raise Error(f"scale_step must be finite and above 1, not {self.scale_step}")
         return self.scale_step

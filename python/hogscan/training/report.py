@@ -1,14 +1,20 @@
-"""What the trainer chose and measured, as data and as text."""
+"""What the trainer chose and measured, and what would make the model better."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 from hogscan.detector import Detector
 from hogscan.training.held_out import HeldOut
 
 _POOR = 0.7
+_ENOUGH_OBJECTS = 30
+# A class's own figures count as much as those of all classes when it has this many objects.
+_OBJECTS_TO_TRUST = 5
+_MOST_NAMED = 5
 
 
-def _advice(held_out: HeldOut, results: dict[str, Any] | None, objects: int) -> list[str]:
+def _advice(held_out: HeldOut, results: dict[str, Any] | None, facts: dict[str, Any]) -> list[str]:
     if not held_out.has_background:
         return [
             "There was too little background to test for false detections, so expect many. Add "
@@ -18,23 +24,49 @@ def _advice(held_out: HeldOut, results: dict[str, Any] | None, objects: int) -> 
         return ["There were too few distinct pictures to hold any out, so the model is untested."]
     advice = []
     if results["recall"] < _POOR:
-        more = "Label more examples; 30 or more is a good start. " if objects < 30 else ""
-        advice.append(
-            f"Recall is low. {more}Check that boxes are tight and show one kind of view. Add "
-            "rotations if the objects lie at an angle."
-        )
+        if facts["objects"] < _ENOUGH_OBJECTS:
+            step = f"Label more examples; {_ENOUGH_OBJECTS} or more is a good start."
+        elif "steps" in facts:
+            step = f"Label more pictures, or train for longer with steps={3 * facts['steps']}."
+        else:
+            step = "If the objects vary in pose, give labelled pictures and verifier=True."
+        advice.append(f"Recall is low. {step} The report of `evaluate` shows what is missed.")
     if results["precision"] < _POOR:
         advice.append(
-            "Precision is low. Check that every object in the pictures is labelled, and add "
-            "pictures without the object as negatives."
+            "Precision is low. Look for unlabelled objects among the false positives in the report "
+            "of `evaluate`, and label them. For other mistakes, add such pictures as negatives."
         )
     return advice
 
 
+def _class_advice(classes: dict[str, dict[str, Any]]) -> list[str]:
+    untested = [name for name, own in classes.items() if not own["objects"]]
+    weak = [name for name, own in classes.items() if own["objects"] and own["recall"] < _POOR]
+    causes = (untested, "are too rare to be tested"), (weak, "are often missed")
+    return [
+        f"Label more of these classes, which {cause}: {', '.join(names[:_MOST_NAMED])}"
+        + (", and others." if len(names) > _MOST_NAMED else ".")
+        for names, cause in causes
+        if names
+    ]
+
+
+def _class_threshold(own: HeldOut, every: HeldOut) -> float:
+    """With calibrated scores, F1 peaks where the probability is half of it (Lipton and others)."""
+    share = own.objects / (own.objects + _OBJECTS_TO_TRUST)
+    half = max(share * own.f1(0) + (1 - share) * every.f1(0), 0.4) / 2
+    return round(math.log(half / (1 - half)), 2)
+
+
 def finish(
-    detector: Detector, held_out: HeldOut, threshold: float | None, **facts: Any
+    detector: Detector,
+    held_out: HeldOut,
+    threshold: float | None,
+    by_class: Sequence[HeldOut] = (),
+    **facts: Any,
 ) -> Detector:
-    """The trained detector with its threshold and report. `facts` count the `objects`."""
+    """The trained detector with its thresholds and report. `facts` count the `objects`."""
+    is_given, thresholds = threshold is not None, {}
     threshold = held_out.best_threshold() if threshold is None else threshold
     results = held_out.summary(threshold) if held_out.objects and held_out.has_background else None
     report = {
@@ -45,7 +77,17 @@ def finish(
         "overlap": detector.settings.overlap,
         "threshold": threshold,
         "held_out": results,
-        "advice": _advice(held_out, results, facts["objects"]),
+        "advice": _advice(held_out, results, facts),
     }
+    if len(by_class) > 1:
+        classes = dict(zip(detector.labels, by_class, strict=True))
+        if detector.verifier is not None and not is_given:
+            thresholds = {name: _class_threshold(own, held_out) for name, own in classes.items()}
+        report["classes"] = {
+            name: own.summary(thresholds.get(name, threshold)) for name, own in classes.items()
+        }
+        report["advice"] += _class_advice(report["classes"])
     calibration = None if results is None else held_out.calibration()
-    return detector.replace(threshold=threshold, report=report, calibration=calibration)
+    return detector.replace(
+        threshold=threshold, thresholds=thresholds, report=report, calibration=calibration
+    )

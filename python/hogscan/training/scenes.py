@@ -1,11 +1,14 @@
 """Training from whole pictures with labelled boxes."""
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hogscan import _core
 from hogscan._core import Error
@@ -17,6 +20,7 @@ from hogscan.evaluation.matching import FALSE, TRUE, match
 from hogscan.io.images import as_bytes, as_pixels
 from hogscan.labels.scene import Scene
 from hogscan.training.aligning import aligned
+from hogscan.training.balance import balancing_weights
 from hogscan.training.choices import ASPECT_TOLERANCE, choose_layout, choose_settings
 from hogscan.training.folds import folds_of, originals_of
 from hogscan.training.held_out import (
@@ -80,18 +84,16 @@ def _with_aligned_boxes(detector: Detector, scene: Scene) -> Scene:
 
 def from_size(least: float, scene: Scene) -> Scene:
     """Objects that the model is not to find count neither way."""
-    is_small = sides(scene.boxes)[:, 1] < least
-    ignored = np.concatenate([scene.ignored, scene.boxes[is_small]])
-    return replace(scene, boxes=scene.boxes[~is_small], ignored=ignored)
+    return scene.ignoring(sides(scene.boxes)[:, 1] < least)
 
 
-def _takers(sizes: Floats, poses: list[Pose], room: int, random: np.random.Generator) -> Floats:
-    """Boxes x templates: which template learns from which box."""
+def _takers(sizes: Floats, poses: list[Pose], room: int, order: NDArray[np.intp]) -> Floats:
+    """Boxes x templates: which template learns from which box. The first in `order` get room."""
     stretches = np.column_stack([mismatch(sizes, pose) for pose in poses])
     takers = stretches <= np.maximum(stretches.min(axis=1, keepdims=True), ASPECT_TOLERANCE)
     takers |= (takers.sum(axis=0) < _ENOUGH_OF_ONE_SHAPE) & (stretches <= _MOST_STRETCH)
     for column in takers.T:
-        column[random.permutation(np.flatnonzero(column))[room:]] = False
+        column[order[column[order]][room:]] = False
     return np.asarray(takers)
 
 
@@ -147,6 +149,7 @@ def fit_to_scenes(
     options: TrainingOptions,
     workers: Workers,
     random: np.random.Generator,
+    most_positives: int = sys.maxsize,
 ) -> tuple[Trainer, list[Survey], int]:
     """The trainer with its templates, the survey of its scenes, and the templates' margin."""
     if options.object_box is not None:
@@ -174,22 +177,22 @@ def fit_to_scenes(
     blank = Detector(descriptor, [pose.template for pose in poses], settings, label)
     folds = folds_of(originals_of(pictures[: len(labelled)], [scene.boxes for scene in labelled]))
     folds += folds_of(originals_of(pictures[len(labelled) :]))
-    trainer = Trainer(blank, labelled + empty, folds, workers, options.verifier)
+    trainer = Trainer(blank, labelled + empty, folds, workers, options.proposes)
 
-    room = cache_capacity(blank) // 2 // (1 + options.mirror)
-    takers = _takers(sizes, poses, room, random)
-    copies = [copies_for(count, options.mirror, room) for count in takers.sum(axis=0)]
+    mirror = options.mirror is not False
+    room = min(cache_capacity(blank) // 2, most_positives) // (1 + mirror)
+    order = np.argsort(random.random(len(sizes)) / np.concatenate(balancing_weights(labelled)))
+    takers = _takers(sizes, poses, room, order)
+    copies = [copies_for(count, mirror, room) for count in takers.sum(axis=0)]
     per_scene = np.split(takers, np.cumsum([len(scene.boxes) for scene in labelled])[:-1])
     jobs = [(*job, int(random.integers(2**63))) for job in zip(labelled, per_scene, strict=True)]
-    cut = partial(
-        _examples, blank.replace(scale_step=options.size_step), poses, options.mirror, copies
-    )
+    cut = partial(_examples, blank.replace(scale_step=options.size_step), poses, mirror, copies)
     for index, examples in enumerate(workers.map("Cutting objects", cut, jobs)):
         trainer.add_positives(examples, trainer.folds[index])
     # People stop labelling where objects get tiny, so what is found there is no safe negative.
     labelled_from = min(float(np.quantile(sizes[:, 1], 0.05)), poses[0].template.size)
     mine_from = max(labelled_from, settings.min_size or 0)
-    trainer.fit(options.c, options.rounds, random, mine_from)
+    trainer.fit(options.c, options.mining_rounds, random, mine_from)
     return trainer, pictures, margin
 
 
@@ -199,10 +202,16 @@ def train_from_scenes(
     options: TrainingOptions,
     workers: Workers,
     random: np.random.Generator,
-) -> Detector:
+) -> tuple[Detector, HeldOut]:
     trainer, pictures, margin = fit_to_scenes(scenes, label, options, workers, random)
     held_out, prior = _held_out(trainer)
     held_out.has_background = _has_background(trainer.scenes, pictures)
     objects = sum(len(scene.boxes) for scene in trainer.scenes)
-    facts = {"objects": objects, "images": len(scenes), "margin": margin, **trainer.facts}
-    return finish(trainer.detector.replace(size_prior=prior), held_out, options.threshold, **facts)
+    facts: dict[str, Any] = {
+        "objects": objects,
+        "images": len(scenes),
+        "margin": margin,
+        **trainer.facts,
+    }
+    detector = trainer.detector.replace(size_prior=prior)
+    return finish(detector, held_out, options.threshold, **facts), held_out

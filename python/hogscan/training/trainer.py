@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _BLANK_NEGATIVES = 16
 # Pictures in one round of mining. More than this fill the cache with no gain.
 _MOST_MINED = 1250
 _IN_NO_FOLD = -1
+_LOSS_LEFT_BY_NEEDED_COLOUR = 0.6
 
 
 def cache_capacity(detector: Detector) -> int:
@@ -75,7 +77,7 @@ class Trainer:
         return self.blank.replace(templates=[cache.template for cache in self.caches])
 
     @property
-    def facts(self) -> dict[str, float]:
+    def facts(self) -> dict[str, Any]:
         """For the report."""
         positives = sum(cache.positives for cache in self.caches)
         negatives = sum(map(len, self.caches)) - positives
@@ -120,6 +122,19 @@ class Trainer:
                 for batch in np.split(order, [int(cut * len(order)) for cut in cuts]):
                     mine = partial(miner, self.detector.replace(**mining), per_scene)
                     self._learn(batch, self.workers.map_onto(bar, mine, self._jobs(batch, random)))
+        for cache in self.caches:
+            self._allow_colour_if_needed(cache)
+
+    def _allow_colour_if_needed(self, cache: ExampleCache) -> None:
+        penalties = cache.penalties
+        if penalties.max() == 1:
+            return
+        cache.penalties = np.ones(1)
+        with_colour = cache.solve(self.c)
+        if cache.loss(with_colour) < _LOSS_LEFT_BY_NEEDED_COLOUR * cache.loss(cache.template):
+            cache.template = with_colour
+        else:
+            cache.penalties = penalties
 
     def _jobs(self, indices: Iterable[int], random: np.random.Generator) -> list[tuple[Scene, int]]:
         return [(self.scenes[index], int(random.integers(2**63))) for index in indices]

@@ -22,7 +22,7 @@ def _rounded(values: Floats) -> Values:
 
 
 def exported(layers: Layers, parameters: Sequence[Values], shards: Sequence[Values]) -> Network:
-    """Normalisation, as it is on these patches, goes into the weights. Values are scaled to 0..1."""
+    """Normalisation on these patches goes into the weights, and values are scaled to 0..1."""
     moments = [layers.forward(parameters, patches).moments for patches in shards]
     # A trained input is scale * (the core's input) + offset.
     scale, offset = ACTIVATION_ONE / PATCH_DEVIATION, -PATCH_ZERO / PATCH_DEVIATION
@@ -30,7 +30,7 @@ def exported(layers: Layers, parameters: Sequence[Values], shards: Sequence[Valu
     for index, layer in enumerate(layers.geometries):
         weights: Floats = parameters[2 * index].reshape(layer.weight_shape).astype(np.float64)
         if layer is layers.geometries[-1]:
-            units = np.array([BOX_UNIT] * BOX_OUTPUTS + [1] * layers.shape.classes)
+            units = np.array([BOX_UNIT] * BOX_OUTPUTS + [1] * (layers.shape.outputs - BOX_OUTPUTS))
             weights, biases = (
                 weights[..., : len(units)] * units,
                 parameters[-1][: len(units)] * units,
@@ -49,10 +49,11 @@ def exported(layers: Layers, parameters: Sequence[Values], shards: Sequence[Valu
     return Network(layers.shape.patch, layers.shape.context, tuple(result))
 
 
-def with_odds(network: Network, slope: float, intercept: float) -> Network:
-    """The same network, giving slope * log-odds + intercept."""
+def with_odds(network: Network, slope: float, intercepts: Sequence[float]) -> Network:
+    """The same network, giving slope * log-odds + the intercept of each class."""
     *hidden, last = network.layers
     weights, biases = last.weights.copy(), last.biases.copy()
-    weights[..., BOX_OUTPUTS:] *= slope
-    biases[BOX_OUTPUTS:] = slope * biases[BOX_OUTPUTS:] + intercept
+    odds = slice(BOX_OUTPUTS, BOX_OUTPUTS + len(intercepts))
+    weights[..., odds] *= slope
+    biases[odds] = slope * biases[odds] + intercepts
     return replace(network, layers=(*hidden, Layer(weights, biases)))

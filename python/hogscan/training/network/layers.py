@@ -98,7 +98,7 @@ class Layers:
             kernel = [layer.kernel] * 2
             self.geometries.append(Geometry(size, channels, kernel, layer.stride, layer.channels))
             size, channels = self.geometries[-1].out_size, layer.channels
-        groups = -(-(BOX_OUTPUTS + shape.classes) // _core.CHANNEL_GROUP)
+        groups = -(-shape.outputs // _core.CHANNEL_GROUP)
         self.geometries += [
             Geometry(size, channels, size, 1, shape.hidden),
             Geometry([1, 1], shape.hidden, [1, 1], 1, groups * _core.CHANNEL_GROUP),
@@ -110,7 +110,9 @@ class Layers:
             parameters.append(random.normal(0, layer.terms**-0.5, (layer.terms, layer.outputs)))
             parameters.append(np.repeat([[1.0], [0.0]], layer.outputs, axis=1))
         last = self.geometries[-1]
-        parameters += [np.zeros((last.terms, last.outputs)), np.zeros(last.outputs)]
+        biases = np.zeros(last.outputs)
+        biases[BOX_OUTPUTS : BOX_OUTPUTS + self.shape.classes] = -np.log(self.shape.classes)
+        parameters += [np.zeros((last.terms, last.outputs)), biases]
         return [values.astype(np.float32) for values in parameters]
 
     def forward(self, parameters: Sequence[Values], patches: Values) -> Pass:

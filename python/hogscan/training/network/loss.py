@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 
 from hogscan.boxes import Floats, centres, iou, sides
 from hogscan.training.network.layers import Values
@@ -37,6 +37,8 @@ def corrected(boxes: Floats, by: Floats) -> Floats:
 class Targets:
     classes: NDArray[np.intp]
     corrections: Floats
+    #: How far each object is turned in its patch, in radians anticlockwise.
+    turns: Floats
 
 
 def wanted_probabilities(outputs: Values, targets: Targets, classes: int) -> Floats:
@@ -46,15 +48,32 @@ def wanted_probabilities(outputs: Values, targets: Targets, classes: int) -> Flo
     return np.asarray(fit.clip(0, 1)[:, None] * (targets.classes[:, None] == np.arange(classes)))
 
 
-def loss_of(outputs: Values, targets: Targets, wanted: Floats) -> tuple[float, Values]:
+def _wanted_turns(turns: Floats, bins: int) -> Floats:
+    """Shared between the two nearest bins."""
+    distances = (turns[:, None] / (2 * np.pi) * bins - np.arange(bins) + bins / 2) % bins - bins / 2
+    return np.asarray((1 - abs(distances)).clip(0))
+
+
+def loss_of(
+    outputs: Values, targets: Targets, wanted: Floats, turn_bins: int
+) -> tuple[float, Values]:
     """The mean over the patches, and its gradient."""
     odds = outputs[:, BOX_OUTPUTS : BOX_OUTPUTS + wanted.shape[1]]
     errors = outputs[:, :BOX_OUTPUTS] - targets.corrections / BOX_UNIT
-    errors *= (targets.classes != BACKGROUND)[:, None]
+    is_object = (targets.classes != BACKGROUND)[:, None]
+    errors *= is_object
     slopes = (errors / _NEGLIGIBLE_ERROR).clip(-1, 1)
     loss = _BOX_WEIGHT * (slopes * (errors - slopes * _NEGLIGIBLE_ERROR / 2)).sum()
     loss += (np.logaddexp(0, odds) - wanted * odds).sum()
     gradient = np.zeros_like(outputs)
     gradient[:, :BOX_OUTPUTS] = _BOX_WEIGHT * slopes
     gradient[:, BOX_OUTPUTS : BOX_OUTPUTS + wanted.shape[1]] = expit(odds) - wanted
+    if turn_bins:
+        bins = slice(first := BOX_OUTPUTS + wanted.shape[1], first + turn_bins)
+        logs, shares = (
+            log_softmax(outputs[:, bins], axis=1),
+            _wanted_turns(targets.turns, turn_bins),
+        )
+        loss -= (shares * logs * is_object).sum()
+        gradient[:, bins] = (np.exp(logs) - shares) * is_object
     return float(loss) / len(outputs), gradient / np.float32(len(outputs))

@@ -1,9 +1,10 @@
-"""The layers of a verifier's two networks."""
+"""The layers of a verifier's networks."""
 
 from dataclasses import dataclass
 
 from hogscan._core import CHANNEL_GROUP
 from hogscan.boxes import Size
+from hogscan.verifier import BOX_OUTPUTS
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Shape:
     convolutions: tuple[Convolution, ...]
     hidden: int
     classes: int = 1
+    turn_bins: int = 0
+
+    @property
+    def outputs(self) -> int:
+        return BOX_OUTPUTS + self.classes + self.turn_bins
 
 
 def _patch(short: int, long: int, aspect: float) -> Size:
@@ -36,12 +42,20 @@ def sieve_shape(aspect: float) -> Shape:
     return Shape(_patch(24, 32, aspect), 0.25, layers, 64)
 
 
-def judge_shape(aspect: float, width: float) -> Shape:
-    """For the few that pass the sieve: about two million multiply-adds, times `width` squared."""
-
+def _widened(patch: Size, plan: list[tuple[int, int, int]], width: float) -> Shape:
     def widened(channels: int) -> int:
         return max(int(channels * width) // CHANNEL_GROUP, 1) * CHANNEL_GROUP
 
-    plan = [(4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 2, 64), (3, 1, 96)]
     layers = tuple(Convolution(kernel, stride, widened(count)) for kernel, stride, count in plan)
-    return Shape(_patch(40, 56, aspect), 0.3, layers, widened(64))
+    return Shape(patch, 0.3, layers, widened(64))
+
+
+def judge_shape(aspect: float, width: float) -> Shape:
+    """For the few that pass the sieve: about two million multiply-adds, times `width` squared."""
+    plan = [(4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 2, 64), (3, 1, 96)]
+    return _widened(_patch(40, 56, aspect), plan, width)
+
+
+def quick_shape(width: float) -> Shape:
+    """For a short run, with no sieve: about one million, times `width` squared."""
+    return _widened((32, 32), [(4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 1, 48)], width)

@@ -1,5 +1,7 @@
 """Other light, colour and occlusion for patches, so that a network depends on none of them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
@@ -9,18 +11,25 @@ from hogscan._core import ACTIVATION_ONE, PATCH_DEVIATION, PATCH_ZERO
 from hogscan.training.network.layers import Values
 
 _LUMA = np.array([[0.299], [0.587], [0.114]])
-_SHARE_GREY = 0.45
 _SHARE_DRAWN = 0.07
 _SHARE_COVERED, _WIDEST_COVER = 0.3, 0.42
 
 
-def _colour_changes(count: int, random: np.random.Generator) -> Values:
+@dataclass(frozen=True)
+class Variety:
+    share_grey: float
+    #: From 0 to 1: how far hues are changed.
+    recolouring: float
+    drawings: bool
+
+
+def _colour_changes(count: int, variety: Variety, random: np.random.Generator) -> Values:
     """For each patch, a matrix that a pixel is multiplied by."""
     saturations = random.uniform(0.5, 1.5, (count, 1, 1))
     colours = saturations * np.eye(3) + (1 - saturations) * _LUMA
-    colours += random.normal(0, 0.05, colours.shape)
-    colours *= np.exp(random.normal(0, 0.2, (count, 1, 3)))
-    colours[random.random(count) < _SHARE_GREY] = _LUMA
+    colours += random.normal(0, 0.05 * variety.recolouring, colours.shape)
+    colours *= np.exp(random.normal(0, 0.2 * variety.recolouring, (count, 1, 3)))
+    colours[random.random(count) < variety.share_grey] = _LUMA
     changes = np.tile(np.eye(4), (count, 1, 1))
     changes[:, :3, :3] = colours * np.exp(random.normal(0, 0.1, (count, 1, 1)))
     return np.asarray(changes / PATCH_DEVIATION, np.float32)
@@ -50,14 +59,14 @@ def _draw(patches: NDArray[np.uint8], random: np.random.Generator) -> None:
             patch[is_inside, :3] = paper.clip(0, ACTIVATION_ONE)[:, None]
 
 
-def augmented(patches: NDArray[np.uint8], drawings: bool, random: np.random.Generator) -> Values:
+def augmented(patches: NDArray[np.uint8], variety: Variety, random: np.random.Generator) -> Values:
     """As a network learns from them: floats around 0. Changes `patches`."""
     _cover(patches, random)
-    if drawings:
+    if variety.drawings:
         _draw(patches, random)
     pixels: Values = patches.reshape(len(patches), -1, 4).astype(np.float32)
     pixels -= PATCH_ZERO
-    pixels = (pixels @ _colour_changes(len(patches), random)).reshape(len(patches), -1)
+    pixels = (pixels @ _colour_changes(len(patches), variety, random)).reshape(len(patches), -1)
     # A bend in the tones, as another gamma gives.
     bent = pixels * random.uniform(-0.08, 0.08, (len(patches), 1)).astype(np.float32)
     bent += 1

@@ -1,28 +1,33 @@
 """Drawing a network's examples from one picture: boxes, their patches and their targets."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hogscan import _core
-from hogscan.boxes import Floats, areas, centres, iou, shared_areas, sides
+from hogscan.boxes import Floats, areas, centres, iou, shared_areas, sides, squares
+from hogscan.detections import boxes_of
 from hogscan.io.images import Pixels
 from hogscan.labels.scene import Scene
 from hogscan.training.network.loss import BACKGROUND, corrected, corrections
 from hogscan.training.network.shapes import Shape
+from hogscan.training.symmetry import Symmetries
+from hogscan.training.verifying.augmenting import Variety
 
 #: A box that overlaps an object this much is asked to move onto it.
 MATCHING_IOU = 0.3
 #: Marks an example that does not come from the pool's background.
 NOT_POOLED = -1
 
-_PER_OBJECT, _MOST_OBJECTS = 10, 6
 _SHARE_OF_REAL_BOXES = 0.6
 # Deviations of shift and of log size: of a box made from a label, and of every box.
 _MADE_UP_JITTER = np.array([0.1, 0.1, 0.16, 0.16])
 _JITTER = np.array([0.035, 0.035, 0.05, 0.05])
 _SHARE_TURNED, _TURN_DEVIATION = 0.4, np.radians(11)
+_SHARE_NOT_RIGHTED = 0.1
 _SHARE_CUT, _DEEPEST_CUT, _LEAST_VISIBLE = 0.15, 0.45, 0.45
 
 
@@ -31,6 +36,8 @@ class Pool:
     """The boxes that the earlier stages hand on in one picture."""
 
     background: Floats
+    #: For each of `background`, as a `PatchPlace` takes it.
+    angles: Floats
     on_objects: Floats
     #: For each of `on_objects`, its object.
     owners: NDArray[np.intp]
@@ -41,6 +48,7 @@ class Examples:
     patches: NDArray[np.uint8]
     classes: NDArray[np.intp]
     corrections: Floats
+    turns: Floats
     #: Each one's place in the pool's background.
     sources: NDArray[np.intp]
 
@@ -60,11 +68,8 @@ def _are_unknown(boxes: Floats, ignored: Floats) -> NDArray[np.bool_]:
     return np.asarray((inside | (iou(boxes[:, None], ignored) >= 0.2)).any(axis=1))
 
 
-def pool_of(boxes: Floats, scene: Scene) -> tuple[Pool, NDArray[np.bool_]]:
-    """Also which of the boxes are its background."""
-    owners = _best_objects(boxes, scene.boxes)
-    is_background = (owners < 0) & ~_are_unknown(boxes, scene.ignored)
-    return Pool(boxes[is_background], boxes[owners >= 0], owners[owners >= 0]), is_background
+def is_background(boxes: Floats, objects: Floats, ignored: Floats) -> NDArray[np.bool_]:
+    return (_best_objects(boxes, objects) < 0) & ~_are_unknown(boxes, ignored)
 
 
 def _cut(pixels: Pixels, box: Floats, random: np.random.Generator) -> tuple[int, int, int, int]:
@@ -77,23 +82,44 @@ def _cut(pixels: Pixels, box: Floats, random: np.random.Generator) -> tuple[int,
     return part[0], part[1], part[2], part[3]
 
 
+class Stance(Enum):
+    """How objects stand in a network's patches."""
+
+    #: About upright, and nobody asks for the angle.
+    UPRIGHT = auto()
+    #: At any angle, in square boxes.
+    ANY = auto()
+    #: As a network for any angle has set them upright.
+    RIGHTED = auto()
+
+
 @dataclass(frozen=True)
 class Sampler:
     shape: Shape
-    mirror: bool
+    labels: Sequence[str]
+    symmetries: Symmetries
+    variety: Variety
+    stance: Stance
     #: The ratios of width to height that the boxes can have; none if they can have any.
-    aspects: tuple[float, ...]
-    #: How many times the usual number of examples a picture gives.
-    plenty: int
-    drawings: bool = False
+    aspects: tuple[float, ...] = ()
 
-    def count_on(self, objects: Floats) -> int:
-        return min(len(objects), _MOST_OBJECTS) * _PER_OBJECT * self.plenty
+    def outlines(self, objects: Floats) -> Floats:
+        """The boxes that the earlier stages give for these objects, at best."""
+        return squares(objects) if self.stance is Stance.ANY else objects
 
-    def _on_objects(self, objects: Floats, pool: Pool, random: np.random.Generator) -> Floats:
-        count = self.count_on(objects)
-        chosen = random.integers(max(len(objects), 1), size=count)
-        boxes = corrected(objects[chosen], random.normal(0, _MADE_UP_JITTER, (count, 4)))
+    def pool_of(self, found: NDArray[np.void], scene: Scene) -> Pool:
+        boxes, objects = boxes_of(found), self.outlines(scene.boxes)
+        owners = _best_objects(boxes, objects)
+        is_clear = (owners < 0) & ~_are_unknown(boxes, scene.ignored)
+        angles = -np.radians(found["angle"][is_clear])
+        return Pool(boxes[is_clear], angles, boxes[owners >= 0], owners[owners >= 0])
+
+    def _on_objects(
+        self, objects: Floats, chosen: NDArray[np.intp], pool: Pool, random: np.random.Generator
+    ) -> Floats:
+        count = len(chosen)
+        jitter = random.normal(0, _MADE_UP_JITTER, (count, 4))
+        boxes = corrected(self.outlines(objects)[chosen], jitter)
         if self.aspects:
             logs = np.log(self.aspects) - np.log(np.divide(*sides(boxes).T))[:, None]
             stretch = logs[np.arange(count), abs(logs).argmin(axis=1)]
@@ -104,50 +130,88 @@ class Sampler:
             boxes[is_real] = pool.on_objects[lots.argmax(axis=1)[is_real]]
         return boxes
 
+    def _angles(self, pooled: Floats, random: np.random.Generator) -> Floats:
+        slight, free = random.normal(0, _TURN_DEVIATION, len(pooled)), random.random(len(pooled))
+        chances = random.random(len(pooled))
+        if self.stance is Stance.UPRIGHT:
+            return slight * (chances < _SHARE_TURNED)
+        is_free = (self.stance is Stance.ANY) | (chances < _SHARE_NOT_RIGHTED)
+        return np.where(is_free, 2 * np.pi * free, pooled + slight)
+
+    def _changed(
+        self, classes: NDArray[np.intp], allowed: frozenset[str], random: np.random.Generator
+    ) -> NDArray[np.bool_]:
+        """Half of those examples whose class allows a change. Background does if any class does."""
+        may = np.array([*(name in allowed for name in self.labels), bool(allowed)])
+        return np.asarray(may[classes] & (random.random(len(classes)) < 0.5))
+
     def draw(
         self,
         pixels: Pixels,
         scene: Scene,
         pool: Pool,
-        expected: Floats,
+        expected: tuple[Floats, Floats],
         random: np.random.Generator,
     ) -> Examples:
-        """`expected` is how often each box of the pool's background is drawn, on average."""
-        sources = np.repeat(np.arange(len(expected)), random.poisson(expected))
-        on_objects = self._on_objects(scene.boxes, pool, random)
-        boxes = np.concatenate([on_objects, pool.background[sources]])
-        sources = np.concatenate([np.full(len(on_objects), NOT_POOLED), sources])
-        boxes = corrected(boxes, random.normal(0, _JITTER, boxes.shape))
+        """`expected` is how often each object, and each box of the pool's background, is drawn."""
+        chosen, sources = (np.repeat(np.arange(len(one)), random.poisson(one)) for one in expected)
+        boxes = [self._on_objects(scene.boxes, chosen, pool, random), pool.background[sources]]
+        angles = self._angles(np.concatenate([np.zeros(len(chosen)), pool.angles[sources]]), random)
+        sources = np.concatenate([np.full(len(chosen), NOT_POOLED), sources])
+        jittered = corrected(np.concatenate(boxes), random.normal(0, _JITTER, (len(sources), 4)))
 
-        objects, ignored = scene.boxes, scene.ignored
         part = (0, 0, pixels.shape[1], pixels.shape[0])
-        if len(objects) and random.random() < _SHARE_CUT:
-            part = _cut(pixels, objects[random.integers(len(objects))], random)
-            is_visible = shared_areas(objects, np.array(part)) >= _LEAST_VISIBLE * areas(objects)
-            ignored = np.concatenate([ignored, objects[~is_visible]])
-            objects = objects[is_visible].clip(part[:2] * 2, part[2:] * 2)
-        owners = _best_objects(boxes, objects)
-        is_used = shared_areas(boxes, np.array(part)) >= _LEAST_VISIBLE * areas(boxes)
-        is_used &= (owners >= 0) | ~_are_unknown(boxes, ignored)
-        boxes, owners = boxes[is_used], owners[is_used]
-        goals = np.where(owners[:, None] >= 0, objects[owners], boxes) if len(objects) else boxes
+        # A border would give the angle away.
+        if len(scene.boxes) and self.stance is Stance.UPRIGHT and random.random() < _SHARE_CUT:
+            part = _cut(pixels, scene.boxes[random.integers(len(scene.boxes))], random)
+            scene = scene.ignoring(~_are_visible(scene.boxes, part))
+            scene = replace(scene, boxes=scene.boxes.clip(part[:2] * 2, part[2:] * 2))
+        owners = _best_objects(jittered, self.outlines(scene.boxes))
+        is_used = _are_visible(jittered, part) & (
+            (owners >= 0) | ~_are_unknown(jittered, scene.ignored)
+        )
+        jittered, owners, angles = jittered[is_used], owners[is_used], angles[is_used]
+        goals = jittered.copy()
+        goals[owners >= 0] = scene.boxes[owners[owners >= 0]]
+        classes = np.array([*map(self.labels.index, scene.classes), BACKGROUND])[owners]
 
-        mirrored = self.mirror & (random.random(len(boxes)) < 0.5)
-        wanted = corrections(boxes, goals)
-        wanted[mirrored, 0] *= -1
+        mirrored = self._changed(classes, self.symmetries.mirrored, random)
         places = np.column_stack(
-            [*_turned(boxes - part[:2] * 2, goals - part[:2] * 2, random), mirrored]
+            [_turned(jittered, goals, angles) - part[:2] * 2, angles, mirrored]
         )
         shape = _core.PatchShape(size=self.shape.patch, context=self.shape.context)
         patches = _core.cut_patches(pixels[part[1] : part[3], part[0] : part[2]], shape, places)
-        return Examples(patches, np.where(owners >= 0, 0, BACKGROUND), wanted, sources[is_used])
+        wanted = corrections(jittered, goals)
+        wanted[mirrored, 0] *= -1
+        self._flip_and_transpose(patches, classes, wanted, random)
+        return Examples(
+            patches, classes, wanted, np.where(mirrored, -angles, angles), sources[is_used]
+        )
+
+    def _flip_and_transpose(
+        self,
+        patches: NDArray[np.uint8],
+        classes: NDArray[np.intp],
+        wanted: Floats,
+        random: np.random.Generator,
+    ) -> None:
+        """In place, for the patches and their corrections."""
+        pixels = patches.view(np.uint32)
+        flipped = self._changed(classes, self.symmetries.flipped, random)
+        pixels[flipped] = pixels[flipped, ::-1]
+        wanted[flipped, 1] *= -1
+        if self.shape.patch[0] == self.shape.patch[1]:
+            transposed = self._changed(classes, self.symmetries.transposed, random)
+            pixels[transposed] = pixels[transposed].swapaxes(1, 2)
+            wanted[transposed] = wanted[transposed][:, [1, 0, 3, 2]]
 
 
-def _turned(boxes: Floats, goals: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
-    """Some of the boxes, turned about their objects' centres, which so keep their place in them."""
-    angles = random.normal(0, _TURN_DEVIATION, len(boxes)) * (
-        random.random(len(boxes)) < _SHARE_TURNED
-    )
+def _are_visible(boxes: Floats, part: tuple[int, int, int, int]) -> NDArray[np.bool_]:
+    return shared_areas(boxes, np.array(part)) >= _LEAST_VISIBLE * areas(boxes)
+
+
+def _turned(boxes: Floats, goals: Floats, angles: Floats) -> Floats:
+    """Moved about their objects' centres, which so keep their place in the turned patches."""
     offsets = (centres(boxes) - centres(goals)) @ (1, 1j)
     moves = offsets * (np.exp(1j * angles) - 1)
-    return boxes + np.column_stack([moves.real, moves.imag] * 2), angles
+    return np.asarray(boxes + np.column_stack([moves.real, moves.imag] * 2))

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from hogscan.boxes import Floats
+from hogscan.labels.scene import Scene
+from hogscan.training.balance import balancing_weights
 from hogscan.training.network.export import exported
 from hogscan.training.network.layers import SHARD, Layers, Values
 from hogscan.training.network.loss import Targets, loss_of, wanted_probabilities
@@ -29,6 +31,10 @@ from hogscan.verifier import BOX_OUTPUTS, Network
 _SHARDS_PER_STEP = 4
 _EXAMPLES_PER_ROUND = 20_000
 _BACKGROUND_PER_OBJECT = 1.0
+# The fewest and the most examples that an object gives in one visit.
+_PER_OBJECT = 10, 100
+# A picture counts for no more objects than this, so that crowds do not outweigh the rest.
+_MOST_OBJECTS = 6
 # The weight of any background box, beside its probability of being taken for an object.
 _EASY_WEIGHT = 0.05
 _SHARDS_FOR_EXPORT = 32
@@ -43,6 +49,13 @@ class _Lesson:
     loss: float
     gradients: list[Values]
     probabilities: Floats
+
+
+def _examples_per_object(scenes: Sequence[Scene]) -> list[Floats]:
+    """For one visit to each picture. Visits have a cost, so in a small set each gives more."""
+    weights = [own * min(_MOST_OBJECTS / max(len(own), 1), 1) for own in balancing_weights(scenes)]
+    for_a_round = _EXAMPLES_PER_ROUND / (1 + _BACKGROUND_PER_OBJECT) / sum(map(np.sum, weights))
+    return [own * np.clip(for_a_round, *_PER_OBJECT) for own in weights]
 
 
 class Fitting:
@@ -65,7 +78,8 @@ class Fitting:
         self._starts = np.cumsum([0, *(len(pool.background) for pool in pools)])
         self._hardness = np.full(self._starts[-1], 0.5, np.float32)
         self._round = self._step = 0
-        self._on_objects = sum(sampler.count_on(scene.boxes) for scene in pictures.scenes)
+        self._per_object = _examples_per_object(pictures.scenes)
+        self._on_objects = sum(float(own.sum()) for own in self._per_object)
         per_picture = self._on_objects * (1 + _BACKGROUND_PER_OBJECT) / len(pictures)
         self._visits_per_round = math.ceil(_EXAMPLES_PER_ROUND / per_picture)
 
@@ -97,7 +111,7 @@ class Fitting:
             self._pictures[index],
             self._pictures.scenes[index],
             self._pools[index],
-            expected[start:end],
+            (self._per_object[index], expected[start:end]),
             self._random(_PICTURE, number),
         )
         examples.sources[examples.sources != NOT_POOLED] += start
@@ -126,13 +140,15 @@ class Fitting:
         number, chosen = shard
         patches = augmented(
             examples.patches[chosen],
-            self._sampler.drawings,
+            self._sampler.variety,
             self._random(_SHARD, self._step, number),
         )
         done = self._layers.forward(self._parameters, patches)
-        targets = Targets(examples.classes[chosen], examples.corrections[chosen])
+        targets = Targets(
+            examples.classes[chosen], examples.corrections[chosen], examples.turns[chosen]
+        )
         wanted = wanted_probabilities(done.outputs, targets, self._sampler.shape.classes)
-        loss, gradient = loss_of(done.outputs, targets, wanted)
+        loss, gradient = loss_of(done.outputs, targets, wanted, self._sampler.shape.turn_bins)
         odds = done.outputs[:, BOX_OUTPUTS : BOX_OUTPUTS + wanted.shape[1]].max(axis=1)
         return _Lesson(loss, self._layers.backward(self._parameters, done, gradient), expit(odds))
 
@@ -154,7 +170,7 @@ class Fitting:
         random = self._random(_SHARD)
         shards = steps.reshape(-1, SHARD)[:_SHARDS_FOR_EXPORT]
         patches = [
-            augmented(examples.patches[chosen], self._sampler.drawings, random) for chosen in shards
+            augmented(examples.patches[chosen], self._sampler.variety, random) for chosen in shards
         ]
         return exported(self._layers, self._parameters, patches)
 

@@ -2,7 +2,8 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,45 +11,43 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hogscan import _core
-from hogscan._core import Error
 from hogscan.boxes import Floats, sides
-from hogscan.checks import pair
 from hogscan.detections import boxes_of
 from hogscan.detector import Detector
-from hogscan.evaluation.matching import FALSE, TRUE, match
 from hogscan.io.images import Pixels
-from hogscan.labels.scene import Scene
-from hogscan.training.folds import originals_of
 from hogscan.training.held_out import HeldOut
 from hogscan.training.lighting import sees_light
 from hogscan.training.network.export import with_odds
-from hogscan.training.network.shapes import judge_shape, sieve_shape
-from hogscan.training.options import TrainingOptions
+from hogscan.training.network.shapes import Shape, judge_shape, quick_shape, sieve_shape
+from hogscan.training.overlaps import between_classes, iou_within_class
 from hogscan.training.report import finish
 from hogscan.training.scenes import fit_to_scenes, from_size
-from hogscan.training.survey import survey
+from hogscan.training.verifying.calibration import trial_of
 from hogscan.training.verifying.checkpoint import Checkpoint
-from hogscan.training.verifying.examples import Pool, Sampler, pool_of
+from hogscan.training.verifying.examples import Pool, Sampler, Stance, is_background
 from hogscan.training.verifying.fitting import Fitting
 from hogscan.training.verifying.pictures import Pictures
+from hogscan.training.verifying.plan import Plan
 from hogscan.training.workers import Workers
 from hogscan.verifier import LOWEST_ODDS, Look, Network, Verifier
 
 _USUAL_AREA = 640 * 480
-# Boxes of background, in a picture of that area, that a scan gives the judge. Both networks learn
-# from more than they get, and so also know those just below the cut.
-_FOR_THE_JUDGE = 20
-_TO_TRAIN_THE_SIEVE, _TO_TRAIN_THE_JUDGE = 480, 36
-# Above these, boxes are merged: before the sieve, after the last look, and in the judge's pools.
-_PROPOSAL_IOU, _FINAL_IOU, _POOLED_IOU = 0.55, 0.4, 0.65
+# Boxes of background, in a picture of that area, that a scan gives a judge behind a sieve. Networks
+# learn from more than they get, and so also know those just below the cut.
+_FOR_THE_JUDGE, _TO_TRAIN_THE_JUDGE = 20, 36
+_MORE_TO_TRAIN_ON = 2
+# Above these, boxes are merged: before the first look, and in the judge's pools.
+_PROPOSAL_IOU, _POOLED_IOU = 0.55, 0.65
 _JUDGING = Look(1, LOWEST_ODDS, 0.75), Look(1, LOWEST_ODDS, 0.9, 0.5)
 # A wide judge sees fewer boxes on each object: half the time, for 0.02 of average precision.
 _WIDE_JUDGING = Look(1, LOWEST_ODDS, 0.6), Look(1, -2, 0.55, 0.5)
+_JUDGING_ALONE = Look(0, LOWEST_ODDS, 0.75), Look(0, LOWEST_ODDS, 0.9, 0.5)
+_TURN_BINS = 24
 _LOWEST_PROPOSAL = -1.3
 _NO_ODDS = -12.0
 _PICTURES_FOR_A_CUT = 200
-# Runs of this many neighbouring pictures are held out: one in four, or fewer in a large set.
-_RUN, _MOST_HELD_OUT = 4, 320
+# In a short run: for all templates together, and the pixels of the pictures that they learn from.
+_MOST_POSITIVES, _MOST_PIXELS = 4000, 60e6
 # Of min_size. Smaller objects are too blurred to learn from.
 _SMALLEST_LEARNED = 0.6
 
@@ -56,183 +55,197 @@ _SMALLEST_LEARNED = 0.6
 Finder = Callable[[Pixels], NDArray[np.void]]
 
 
-def _split(scenes: Sequence[Scene], workers: Workers) -> tuple[list[Scene], list[Scene]]:
-    """Those to learn from, and those to hold out."""
-    pictures = survey([scene.image for scene in scenes], workers)
-    originals = originals_of(pictures, [scene.boxes for scene in scenes])
-    distinct, ranks = np.unique(originals, return_inverse=True)
-    runs = ranks // min(_RUN, max(len(distinct) // 16, 1))
-    is_held_out = runs % max(4, len(distinct) // _MOST_HELD_OUT) == 1
-    learned, held_out = (
-        [s for s, held in zip(scenes, is_held_out, strict=True) if held == side]
-        for side in (False, True)
-    )
-    if not all(any(len(scene.boxes) for scene in part) for part in (learned, held_out)):
-        raise Error(
-            "a verifier needs several distinct pictures with objects, as some are held out; label "
-            "more, or give verifier=False"
-        )
-    return learned, held_out
-
-
-def _fingerprint(scenes: Sequence[Scene], options: TrainingOptions, seed: int) -> str:
-    digest = hashlib.sha256(repr((replace(options, checkpoint=None, memory=0), seed)).encode())
-    for index, scene in enumerate(scenes):
-        digest.update(
-            repr((scene.name(index), scene.boxes.tolist(), scene.ignored.tolist())).encode()
-        )
+def _fingerprint(plan: Plan, seed: int) -> str:
+    options = replace(plan.options, checkpoint=None, memory=0)
+    digest = hashlib.sha256(repr((options, seed)).encode())
+    for index, scene in enumerate(plan.learned + plan.held_out):
+        boxes = scene.boxes.tolist(), scene.ignored.tolist()
+        digest.update(repr((scene.name(index), boxes, scene.classes)).encode())
     return digest.hexdigest()
 
 
-def _proposals(detector: Detector, threshold: float, pixels: Pixels) -> NDArray[np.void]:
-    # A cap on the windows, for a picture that is one texture which the templates like.
-    most = 4000 * math.ceil(pixels.shape[0] * pixels.shape[1] / _USUAL_AREA)
-    options = _core.Options(threshold=threshold, threads=1, strongest=most)
-    return detector.core.proposals(pixels, _PROPOSAL_IOU, options)
+def _usual_pictures_in(pixels: Pixels, linear: Detector) -> float:
+    """One that a scan enlarges counts for more."""
+    own_size = min(template.size for template in linear.templates)
+    enlargement = max(own_size / (linear.settings.min_size or own_size), 1)
+    return float(pixels.shape[0] * pixels.shape[1] * enlargement**2 / _USUAL_AREA)
 
 
-def _sifted(linear: Detector, sieve: Network, look: Look, iou: float, threshold: float) -> Finder:
-    # An overlap of 1 would also turn off merging by union.
-    detector = linear.replace(verifier=Verifier((sieve,), (look,), iou), overlap=0.999)
-    options = _core.Options(threshold=threshold, threads=1)
-    return lambda pixels: detector.core.detect(pixels, options)
+def _proposing(linear: Detector, threshold: float) -> Finder:
+    def propose(pixels: Pixels) -> NDArray[np.void]:
+        # A cap on the windows, for a picture that is one texture which the templates like.
+        most = min(4000 * math.ceil(_usual_pictures_in(pixels, linear)), 500_000)
+        options = _core.Options(threshold=threshold, threads=1, strongest=most)
+        return linear.core.proposals(pixels, _PROPOSAL_IOU, options)
+
+    return propose
 
 
 @dataclass(frozen=True)
 class Pipeline:
+    plan: Plan
+    labels: Sequence[str]
     learned: Pictures
     held_out: Pictures
-    options: TrainingOptions
     workers: Workers
     checkpoint: Checkpoint
     seed: int
 
-    def cut_for(self, count: float, find: Finder, pictures: Pictures) -> float:
-        """The score that this many boxes of background reach, in a picture of the usual area."""
+    def templates(self) -> Detector:
+        if (saved := self.checkpoint.get("proposals")) is not None:
+            return Detector.from_bytes(saved.tobytes())
+        options, scenes, most = self.plan.options, self.learned.scenes, sys.maxsize
+        if not self.plan.is_long:
+            most = _MOST_POSITIVES // max(len(options.angles), 3)
+        if not self.plan.is_long or self.plan.shrink > 1:
+            scenes = self.learned.some(_MOST_PIXELS, self.workers)
+        random = np.random.default_rng(self.seed)
+        linear = fit_to_scenes(scenes, "", options, self.workers, random, most)[0].detector
+        # The prior follows the levels' scales, which are others in the pictures as they come.
+        size_prior = linear.settings.size_prior if self.plan.shrink == 1 else 0
+        linear = linear.replace(label=self.labels, size_prior=size_prior)
+        self.checkpoint.save({"proposals": np.frombuffer(linear.to_bytes(), np.uint8)})
+        return linear
 
-        def background(index: int) -> tuple[Floats, int]:
+    def cuts(self, counts: Sequence[float], find: Finder, linear: Detector) -> list[float]:
+        """The scores that so many boxes of held-out background reach, in a usual picture."""
+        pictures = self.held_out
+
+        def background(index: int) -> tuple[Floats, float]:
             pixels, scene = pictures[index], pictures.scenes[index]
-            area = pixels.shape[0] * pixels.shape[1]
             # Only a picture without large ignore regions shows how much background there is.
-            if np.prod(sides(scene.ignored), axis=1).sum() > area / 2:
+            if np.prod(sides(scene.ignored), axis=1).sum() > pixels.shape[0] * pixels.shape[1] / 2:
                 return np.empty(0), 0
             found = find(pixels)
-            return found["score"][pool_of(boxes_of(found), scene)[1]], area
+            is_clear = is_background(boxes_of(found), scene.boxes, scene.ignored)
+            return found["score"][is_clear], _usual_pictures_in(pixels, linear)
 
         chosen = range(0, len(pictures), max(len(pictures) // _PICTURES_FOR_A_CUT, 1))
-        scores, areas = zip(*self.workers.map_here(background, chosen), strict=True)
+        scores, areas = zip(*self.workers.map_here(background, chosen, "Measuring"), strict=True)
         falling = np.sort(np.concatenate(scores))[::-1]
-        rank = round(count * sum(areas) / _USUAL_AREA)
-        return float(falling[rank]) if rank < len(falling) else -math.inf
+        ranks = (round(count * sum(areas)) for count in counts)
+        return [float(falling[rank]) if rank < len(falling) else -math.inf for rank in ranks]
 
-    def pools(self, title: str, find: Finder) -> list[Pool]:
+    def proposal_cuts(self, linear: Detector) -> list[float]:
+        """For a scan, and for learning."""
+        counts = self.plan.options.proposals * np.array([1, _MORE_TO_TRAIN_ON])
+        cuts = self.cuts(counts.tolist(), _proposing(linear, _LOWEST_PROPOSAL), linear)
+        return [max(cut, _LOWEST_PROPOSAL) for cut in cuts]
+
+    @property
+    def turn_bins(self) -> int:
+        return _TURN_BINS if self.plan.options.any_angle else 0
+
+    def fit(
+        self,
+        name: str,
+        shape: Shape,
+        find: Finder,
+        steps: int,
+        stance: Stance,
+        aspects: tuple[float, ...] = (),
+    ) -> Network:
+        shape = replace(shape, classes=len(self.labels), turn_bins=self.turn_bins)
+        stance = stance if self.turn_bins else Stance.UPRIGHT
+        sampler = Sampler(
+            shape, self.labels, self.plan.symmetries, self.plan.variety, stance, aspects
+        )
+
         def pool(index: int) -> Pool:
-            return pool_of(boxes_of(find(self.learned[index])), self.learned.scenes[index])[0]
+            return sampler.pool_of(find(self.learned[index]), self.learned.scenes[index])
 
-        return list(self.workers.map_here(pool, range(len(self.learned)), title))
-
-    def fit(self, name: str, sampler: Sampler, pools: list[Pool], steps: int) -> Network:
+        pools = list(self.workers.map_here(pool, range(len(self.learned)), "Proposing"))
         seed = [self.seed, *name.encode()]
-        return Fitting(name, sampler, self.learned, pools, steps, seed, self.workers).run(
-            self.checkpoint
-        )
+        fitting = Fitting(name, sampler, self.learned, pools, steps, seed, self.workers)
+        return fitting.run(self.checkpoint)
 
-    @property
-    def aspect(self) -> float:
-        sizes = np.concatenate([sides(scene.boxes) for scene in self.learned.scenes])
-        return float(np.median(sizes[:, 0] / sizes[:, 1]))
-
-    @property
-    def steps(self) -> tuple[int, int]:
+    def shapes(self) -> tuple[Shape, Shape]:
         """Of the sieve and of the judge."""
-        if isinstance(self.options.steps, Iterable):
-            return pair("steps", self.options.steps)
-        objects = sum(len(scene.boxes) for scene in self.learned.scenes)
-        steps = int(self.options.steps or min(max(objects // 2, 300), 2000))
-        return max(steps // 3, min(steps, 2000)), steps
+        sizes = np.concatenate([sides(scene.boxes) for scene in self.learned.scenes])
+        aspect, width = float(np.median(sizes[:, 0] / sizes[:, 1])), self.plan.options.width
+        judge = judge_shape(aspect, width) if self.plan.is_long else quick_shape(width)
+        return quick_shape(1) if self.turn_bins else sieve_shape(aspect), judge
 
-    def proposal_cut(self, linear: Detector, count: int) -> float:
-        propose = partial(_proposals, linear, _LOWEST_PROPOSAL)
-        return max(self.cut_for(count, propose, self.held_out), _LOWEST_PROPOSAL)
+    def _sifting(self, linear: Detector, sieve: Network, first: Look, lowest: float) -> Finder:
+        core = linear.replace(verifier=Verifier((sieve,), (first,), 1, 0, self.turn_bins)).core
 
-    def sieve_for(self, linear: Detector) -> Network:
-        lowest = self.proposal_cut(linear, _TO_TRAIN_THE_SIEVE)
-        pools = self.pools("Proposing", partial(_proposals, linear, lowest))
+        def sift(pixels: Pixels) -> NDArray[np.void]:
+            found = core.sifted(pixels, _POOLED_IOU, _core.Options(threshold=_NO_ODDS, threads=1))
+            return found[found["score"] >= lowest]
+
+        return sift
+
+    def gated(self, linear: Detector, sieve: Network, first: Look) -> tuple[Network, float]:
+        """The sieve, shifted so that what the judge does not see stays below useful thresholds.
+
+        Also the score from which the judge learns.
+        """
+        sift = self._sifting(linear, sieve, first, _NO_ODDS)
+        passing, learned = self.cuts([_FOR_THE_JUDGE, _TO_TRAIN_THE_JUDGE], sift, linear)
+        shift = LOWEST_ODDS - max(passing, LOWEST_ODDS)
+        return with_odds(sieve, 1, [shift] * len(self.labels)), max(learned + shift, _NO_ODDS)
+
+    def verifier_for(self, linear: Detector, first: Look, learned_from: float) -> Verifier:
+        (sieve_steps, steps), (sieve_layers, judge_layers) = self.plan.steps, self.shapes()
+        propose, iou = _proposing(linear, learned_from), iou_within_class(self.learned.scenes)
+        if not sieve_steps:
+            judge = self.fit("judge", judge_layers, propose, steps, Stance.UPRIGHT)
+            return Verifier((judge,), (first, *_JUDGING_ALONE), iou)
         aspects = tuple(float(np.divide(*sides(np.array(t.object_box)))) for t in linear.templates)
-        sampler = Sampler(
-            sieve_shape(self.aspect), self.options.mirror, aspects, 2, self.options.drawings
+        sieve = self.fit("sieve", sieve_layers, propose, sieve_steps, Stance.ANY, aspects)
+        sieve, lowest = self.gated(linear, sieve, first)
+        sift = self._sifting(linear, sieve, first, lowest)
+        judge = self.fit("judge", judge_layers, sift, steps, Stance.RIGHTED)
+        looks = _WIDE_JUDGING if self.plan.options.width > 1 else _JUDGING
+        return Verifier((sieve, judge), (first, *looks), iou, 0, self.turn_bins)
+
+    def calibrated(self, linear: Detector, verifier: Verifier) -> Detector:
+        """With scores that are log-odds on the held-out pictures, in colour and in grey."""
+        if len(self.labels) > 1:
+            linear = linear.replace(**between_classes(self.learned.scenes))
+        trial = partial(trial_of, pictures=self.held_out, workers=self.workers)
+        slope, linear_weight, intercepts = trial(linear.replace(verifier=verifier)).fitted_odds()
+        networks = *verifier.networks[:-1], with_odds(verifier.networks[-1], slope, intercepts)
+        verifier = replace(verifier, networks=networks, linear_weight=linear_weight)
+        detector = linear.replace(verifier=verifier)
+        if linear.settings.grey or not self.plan.is_long:
+            return detector
+        if sees_light(linear.descriptor):
+            in_grey = self.proposal_cuts(linear.replace(grey=True))[0]
+            detector = detector.replace(grey_prior=round(verifier.looks[0].from_score - in_grey, 3))
+        return detector.replace(grey_odds=trial(detector, in_grey=True).results().calibration()[1])
+
+    def finished(self, detector: Detector) -> tuple[Detector, HeldOut]:
+        """With its thresholds and report, for the pictures at their own size."""
+        plan, trial = self.plan, trial_of(detector, self.held_out, self.workers)
+        least, most = plan.options.min_size, plan.options.max_size
+        detector = detector.replace(
+            min_size=least and least * plan.shrink, max_size=most and most * plan.shrink
         )
-        return self.fit("sieve", sampler, pools, self.steps[0])
+        facts = {"objects": plan.objects, "images": len(plan.learned), "steps": plan.steps[1]}
+        by_class = [trial.results(index) for index in range(len(self.labels))]
+        results = trial.results()
+        return finish(detector, results, plan.options.threshold, by_class, **facts), results
 
-    def judge_for(self, linear: Detector, sieve: Network) -> Network:
-        first = Look(0, self.proposal_cut(linear, _TO_TRAIN_THE_SIEVE // 3), _PROPOSAL_IOU)
-        sift = partial(_sifted, linear, sieve, first, _POOLED_IOU)
-        lowest = self.cut_for(_TO_TRAIN_THE_JUDGE, sift(_NO_ODDS), self.learned)
-        pools = self.pools("Sifting", sift(max(lowest, _NO_ODDS)))
-        sampler = Sampler(
-            judge_shape(self.aspect, self.options.width),
-            self.options.mirror,
-            (),
-            1,
-            self.options.drawings,
+
+def pipeline_for(plan: Plan, labels: Sequence[str], workers: Workers, seed: int) -> Pipeline:
+    plan.check()
+    smallest = _SMALLEST_LEARNED * (plan.options.min_size or 0) * plan.shrink
+    learned, held_out = (
+        Pictures(
+            [from_size(smallest, scene) for scene in part], share * plan.options.memory, plan.shrink
         )
-        return self.fit("judge", sampler, pools, self.steps[1])
-
-    def assembled(self, linear: Detector, sieve: Network, judge: Network) -> Detector:
-        """With each step's threshold, and scores that are log-odds on the held-out pictures."""
-        first = Look(0, self.proposal_cut(linear, self.options.proposals), _PROPOSAL_IOU)
-        if sees_light(linear.descriptor) and not linear.settings.grey:
-            in_grey = self.proposal_cut(linear.replace(grey=True), self.options.proposals)
-            linear = linear.replace(grey_prior=round(first.from_score - in_grey, 3))
-        sift = _sifted(linear, sieve, first, _POOLED_IOU, _NO_ODDS)
-        passing = max(self.cut_for(_FOR_THE_JUDGE, sift, self.held_out), LOWEST_ODDS)
-        # What the judge does not see so stays below every useful threshold.
-        sieve = with_odds(sieve, 1, LOWEST_ODDS - passing)
-        looks = first, *(_WIDE_JUDGING if self.options.width > 1 else _JUDGING)
-
-        def detector_with(network: Network) -> Detector:
-            return linear.replace(verifier=Verifier((sieve, network), looks, _FINAL_IOU))
-
-        return detector_with(with_odds(judge, *self.tested(detector_with(judge)).calibration()))
-
-    def tested(self, detector: Detector) -> HeldOut:
-        def test(index: int) -> tuple[Floats, Floats, int]:
-            scene = from_size(detector.settings.min_size or 0, self.held_out.scenes[index])
-            found = detector.detect(self.held_out[index], threshold=LOWEST_ODDS, threads=1)
-            outcomes = match(found, scene)
-            return found.scores[outcomes == TRUE], found.scores[outcomes == FALSE], len(scene.boxes)
-
-        results = HeldOut(images=len(self.held_out), lowest=LOWEST_ODDS)
-        for true, false, objects in self.workers.map_here(test, range(results.images), "Testing"):
-            results.true_scores += true.tolist()
-            results.false_scores += false.tolist()
-            results.objects += objects
-        return results
+        for part, share in ((plan.learned, 0.85), (plan.held_out, 0.15))
+    )
+    checkpoint = Checkpoint(plan.options.checkpoint, _fingerprint(plan, seed))
+    return Pipeline(plan, labels, learned, held_out, workers, checkpoint, seed)
 
 
 def train_verified(
-    scenes: Sequence[Scene], label: str, options: TrainingOptions, workers: Workers, seed: int
-) -> Detector:
-    checkpoint = Checkpoint(options.checkpoint, _fingerprint(scenes, options, seed))
-    learned, held_out = _split(scenes, workers)
-    if (saved := checkpoint.get("proposals")) is None:
-        trainer = fit_to_scenes(learned, label, options, workers, np.random.default_rng(seed))[0]
-        linear = trainer.detector
-        checkpoint.save({"proposals": np.frombuffer(linear.to_bytes(), np.uint8)})
-    else:
-        linear = Detector.from_bytes(saved.tobytes())
-
-    smallest = _SMALLEST_LEARNED * (linear.settings.min_size or 0)
-    pipeline = Pipeline(
-        Pictures([from_size(smallest, scene) for scene in learned], 0.9 * options.memory),
-        Pictures([from_size(smallest, scene) for scene in held_out], 0.1 * options.memory),
-        options,
-        workers,
-        checkpoint,
-        seed,
-    )
-    sieve = pipeline.sieve_for(linear)
-    detector = pipeline.assembled(linear, sieve, pipeline.judge_for(linear, sieve))
-    objects = sum(len(scene.boxes) for scene in pipeline.learned.scenes)
-    facts = {"objects": objects, "images": len(learned), "steps": pipeline.steps[1]}
-    return finish(detector, pipeline.tested(detector), options.threshold, **facts)
+    plan: Plan, labels: Sequence[str], workers: Workers, seed: int
+) -> tuple[Detector, HeldOut]:
+    pipeline = pipeline_for(plan, labels, workers, seed)
+    linear = pipeline.templates()
+    scanned_from, learned_from = pipeline.proposal_cuts(linear)
+    verifier = pipeline.verifier_for(linear, Look(0, scanned_from, _PROPOSAL_IOU), learned_from)
+    return pipeline.finished(pipeline.calibrated(linear, verifier))
