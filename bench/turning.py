@@ -18,12 +18,16 @@ def turned(scene: Scene, degrees: float) -> Scene:
     result = picture.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="grey")
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     rotation = np.array([[cos, -sin], [sin, cos]])
-    middles = (centres(scene.boxes) - np.divide(picture.size, 2)) @ rotation + np.divide(result.size, 2)
+    middles = (centres(scene.boxes) - np.divide(picture.size, 2)) @ rotation + np.divide(
+        result.size, 2
+    )
     halves = sides(scene.boxes) @ abs(rotation) / 2
     return Scene(result, np.hstack([middles - halves, middles + halves]), classes=scene.classes)
 
 
-def found_when_turned(detector: hogscan.Detector, scenes: Sequence[Scene]) -> tuple[float, float, float]:
+def found_when_turned(
+    detector: hogscan.Detector, scenes: Sequence[Scene]
+) -> tuple[float, float, float]:
     """At default thresholds: the shares of objects found, and found at their angle; precision."""
     random, errors, detections = np.random.default_rng(0), [], 0
     for upright in scenes:
@@ -35,4 +39,8 @@ def found_when_turned(detector: hogscan.Detector, scenes: Sequence[Scene]) -> tu
             angles = found.angles[(iou(found.boxes, box) >= 0.5) & (found.labels == name)]
             errors.append(abs((angles[0] - degrees + 180) % 360 - 180) if len(angles) else np.inf)
     is_found = np.isfinite(errors)
-    return is_found.mean(), np.less_equal(errors, MOST_DEGREES).mean(), is_found.sum() / max(detections, 1)
+    return (
+        is_found.mean(),
+        np.less_equal(errors, MOST_DEGREES).mean(),
+        is_found.sum() / max(detections, 1),
+    )

@@ -36,8 +36,9 @@ def test_every_format_gives_the_same_boxes(folder, writer, encoding):
     labels = read_labels(source, "sign")
     assert (labels.label, boxes_by_name(labels)) == ("sign", SIGNS)
     assert not any(len(scene.ignored) for scene in labels.scenes)
-    with pytest.raises(hogscan.Error, match=r"several classes.*'sign' \(3\), 'car' \(1\)"):
-        read_labels(source)
+    every = read_labels(source)
+    assert every.labels == ["car", "sign"]
+    assert sorted(name for one in every.scenes for name in one.classes) == ["car", *["sign"] * 3]
     with pytest.raises(hogscan.Error, match="no object has the class 'bus'"):
         read_labels(source, "bus")
 

@@ -11,7 +11,9 @@ from hogscan.training.network.loss import BACKGROUND, BOX_UNIT, Targets, loss_of
 from hogscan.training.network.shapes import Convolution, Shape
 from support import run_network
 
-SHAPE = Shape((10, 13), 0.25, (Convolution(4, 2, 16), Convolution(3, 1, 32)), 16, classes=2)
+SHAPE = Shape(
+    (10, 13), 0.25, (Convolution(4, 2, 16), Convolution(3, 1, 32)), 16, classes=2, turn_bins=6
+)
 
 
 @pytest.fixture(scope="module")
@@ -67,10 +69,14 @@ def test_the_forward_pass(target, case):
 def test_gradients_equal_differences(target, case):
     layers, parameters, _, patches = case
     random = np.random.default_rng(1)
-    targets = Targets(random.choice([BACKGROUND, 0, 1], SHARD), random.normal(0, 0.2, (SHARD, 4)))
+    targets = Targets(
+        random.choice([BACKGROUND, 0, 1], SHARD),
+        random.normal(0, 0.2, (SHARD, 4)),
+        random.uniform(-4, 4, SHARD),
+    )
     wanted = random.random((SHARD, 2))
     done = layers.forward(parameters, patches)
-    gradients = layers.backward(parameters, done, loss_of(done.outputs, targets, wanted)[1])
+    gradients = layers.backward(parameters, done, loss_of(done.outputs, targets, wanted, 6)[1])
     for index, gradient in enumerate(gradients):
         direction = random.normal(size=gradient.shape)
         losses = []
@@ -80,7 +86,7 @@ def test_gradients_equal_differences(target, case):
                 parameters[index] + step * direction,
                 *parameters[index + 1 :],
             ]
-            losses.append(loss_of(plain_outputs(layers, moved, patches), targets, wanted)[0])
+            losses.append(loss_of(plain_outputs(layers, moved, patches), targets, wanted, 6)[0])
         assert (gradient * direction).sum() == pytest.approx(
             (losses[0] - losses[1]) / 2e-7, rel=0.01
         )
@@ -88,6 +94,6 @@ def test_gradients_equal_differences(target, case):
 
 def test_the_exported_network_gives_the_trained_outputs(case):
     layers, parameters, levels, patches = case
-    expected = layers.forward(parameters, patches).outputs[:, :6] * ([BOX_UNIT] * 4 + [1, 1])
+    expected = layers.forward(parameters, patches).outputs[:, :12] * ([BOX_UNIT] * 4 + [1] * 8)
     outputs = run_network(exported(layers, parameters, [patches]), levels)
     np.testing.assert_allclose(outputs, expected, atol=0.02)

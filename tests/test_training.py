@@ -77,7 +77,7 @@ def test_training_works_within_a_small_cache(rings, monkeypatch):
     ("options", "cause"),
     [
         ({"crops": []}, "crops"),
-        ({"negatives": None}, "negatives"),
+        ({"negatives": None, "descriptor": hogscan.DalalTriggs()}, "negatives"),
         ({"negatives": [np.zeros((8, 8), np.uint8)]}, "negatives"),
         ({"window": (64, 128)}, "64x128"),
         ({"object_box": (0, 0, 60, 60)}, "object_box"),

@@ -18,7 +18,9 @@ def train(count=24, **options):
     places = zip(random.integers(5, 60, (count, 2)), random.integers(30, 60, count), strict=True)
     boxes = [[(x, y, x + side, y + side)] for (x, y), side in places]
     pictures = [scene(random, (160, 128), own, clutter=20) for own in boxes]
-    return hogscan.train(pictures, boxes, **{"verifier": True, "width": 0.5, "steps": 12} | options)
+    return hogscan.train(
+        pictures, boxes, **{"verifier": True, "width": 0.5, "steps": (12, 12)} | options
+    )
 
 
 def test_it_finds_the_objects_and_says_how_surely():

@@ -64,7 +64,9 @@ def _blank(box: Floats, grey: bool, options: TrainingOptions) -> tuple[Detector,
         ((window[0] - inner) / 2, 0, (window[0] + inner) / 2, window[1]),
         options,
     )
-    settings = options.settings(min_size=least, padding=cell, overlap=0.5, grey=grey, threshold=0, size_prior=_SIZE_PRIOR)
+    settings = options.settings(
+        min_size=least, padding=cell, overlap=0.5, grey=grey, threshold=0, size_prior=_SIZE_PRIOR
+    )
     return Detector(descriptor, [pose.template for pose in poses], settings), poses
 
 
@@ -107,7 +109,9 @@ def train_from_few(
                 counts[index] += 1
 
     # The prior is to be 0 at the example's own size.
-    own_prior = _SIZE_PRIOR * math.log2(np.clip(sides(box)[1] / zoom / poses[0].upright[1], 0.25, 4))
+    own_prior = _SIZE_PRIOR * math.log2(
+        np.clip(sides(box)[1] / zoom / poses[0].upright[1], 0.25, 4)
+    )
     templates = []
     for template, total, count in zip(blank.templates, sums, counts, strict=True):
         weights, bias, deviation = discriminant((total / count).reshape(template.weights.shape))

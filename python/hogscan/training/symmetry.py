@@ -23,7 +23,8 @@ Patches = NDArray[np.uint8]
 _MOST_PICTURES, _MOST_OF_A_CLASS, _FEWEST_OF_A_CLASS = 60, 60, 8
 _MOST_CLASSES = 40
 # The least share of changed best matches. Mirroring is given up only where it is plainly wrong.
-_TO_MIRROR, _TO_TURN = 0.1, 0.25
+_TO_MIRROR, _TO_FLIP = 0.1, 0.25
+_STILL_NAMED = 0.7
 # How many more of the objects colour must name rightly than shape does alone.
 _GAIN_FROM_COLOUR = 0.1
 
@@ -91,17 +92,25 @@ def symmetries_of(scenes: Sequence[Scene], labels: Sequence[str], workers: Worke
         tested = ((name, wins[(classes == name) & are_peers.any(axis=1)]) for name in labels)
         return {name: float(own.mean()) for name, own in tested if len(own) >= _FEWEST_OF_A_CLASS}
 
-    def named_rightly(likeness: Floats) -> float:
-        return float((best(likeness, are_peers) >= best(likeness, are_apart)).mean())
+    def named_rightly(likeness: Floats) -> NDArray[np.bool_]:
+        return best(likeness, are_peers) >= best(likeness, are_apart)
 
     likeness = shapes @ shapes.T
     as_it_is, colours = best(likeness, are_peers), _colours(patches)
     mirrored = shares(lambda own: own[:, :, ::-1])
-    flipped, transposed = shares(lambda own: own[:, ::-1]), shares(lambda own: own.swapaxes(1, 2))
-    gain = named_rightly(likeness + 0.3 * colours @ colours.T) - named_rightly(likeness)
+    flipped = shares(lambda own: own[:, ::-1])
+    has_no_top = frozenset(name for name in labels if flipped.get(name, 0) >= _TO_FLIP)
+    right = named_rightly(likeness)
+    turned = named_rightly(_shapes(patches.swapaxes(1, 2)) @ shapes.T)
+    gain = named_rightly(likeness + 0.3 * colours @ colours.T).mean() - right.mean()
     return Symmetries(
         frozenset(name for name in labels if mirrored.get(name, 1) >= _TO_MIRROR),
-        frozenset(name for name in labels if flipped.get(name, 0) >= _TO_TURN),
-        frozenset(name for name in labels if transposed.get(name, 0) >= _TO_TURN),
-        gain > _GAIN_FROM_COLOUR,
+        has_no_top,
+        # Unless that makes one class look like another, as with upright and level scratches.
+        frozenset(
+            name
+            for name in has_no_top
+            if turned[classes == name].mean() >= _STILL_NAMED * right[classes == name].mean()
+        ),
+        bool(gain > _GAIN_FROM_COLOUR),
     )

@@ -1,0 +1,98 @@
+"""Training with no option on sets of any kind: python bench/classes.py [sets|angles|example]
+
+Each set trains in a process of its own, through the command, and is scored on its test split.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import hogscan
+import one_example
+import turning
+from common import data_folder, machine, print_header, print_row, race
+from hogscan.labels import Scene, read_labels
+
+SETS = ["blood", "chess", "circuits", "road_signs", "aerial"]
+#: Those whose objects stand upright.
+TURNED_SETS = ["chess", "road_signs"]
+_BIN_EDGES = [0, 0.2, 0.5, 0.8, 1]
+# In a smaller bin, chance alone moves the observed precision by over 0.1.
+_FEWEST_IN_A_BIN = 25
+
+
+def trained(name: str, *options: str) -> tuple[hogscan.Detector, str]:
+    """Also the time and the peak memory."""
+    with tempfile.TemporaryDirectory() as folder:
+        model, labels = Path(folder, "model.hogscan"), data_folder() / name / "train.json"
+        command = [sys.executable, "-m", "hogscan", "train", labels, "-o", model, *options]
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+            kibibytes = os.wait4(process.pid, 0)[2].ru_maxrss
+        return hogscan.load(model), f"{time.perf_counter() - start:.0f} s, {kibibytes >> 10} MiB"
+
+
+def test_scenes(name: str) -> list[Scene]:
+    return read_labels(data_folder() / name / "test.json").scenes
+
+
+def worst_bin(results: hogscan.Evaluation) -> float:
+    """The largest gap between the mean probability in a bin and the precision there."""
+    pictures = [one for own in results.per_class.values() for one in own.matched]
+    chances = np.concatenate([one.found.probabilities[one.outcomes >= 0] for one in pictures])
+    are_right = np.concatenate([one.outcomes[one.outcomes >= 0] for one in pictures])
+    bins = np.digitize(chances, _BIN_EDGES[1:-1])
+    members = (bins == index for index in np.unique(bins))
+    gaps = (
+        abs((chances - are_right)[own].mean()) for own in members if own.sum() >= _FEWEST_IN_A_BIN
+    )
+    return max(gaps)
+
+
+def sets() -> None:
+    titles = "Training", "Mean AP", "At 0.5:0.95", "Precision", "Recall", "Worst bin", "Scan"
+    print_header("Set", "Classes", *titles)
+    for name in SETS:
+        (detector, cost), scenes = trained(name), test_scenes(name)
+        results = hogscan.evaluate(detector, scenes)
+        figures = (
+            results.average_precision,
+            results.coco_precisions.mean(),
+            results.precision,
+            results.recall,
+        )
+        scanners = [detector] + (
+            [trained(name, "--label", "white-pawn", "--verifier")[0]] if name == "chess" else []
+        )
+        images = [hogscan.read_image(scene.image) for scene in scenes[::8]]
+        times = race([partial(one.detect, threads=1) for one in scanners], images, 3)
+        scan = "; for one class ".join(f"{1000 * seconds:.0f} ms" for seconds in times)
+        print_row(
+            f"`{name}`",
+            len(detector.labels),
+            cost,
+            *(f"{x:.3f}" for x in figures),
+            f"{worst_bin(results):.2f}",
+            scan,
+        )
+
+
+def angles() -> None:
+    print_header("Set, turned at random", "Training", "Found", "Within 8 degrees", "Precision")
+    for name in TURNED_SETS:
+        detector, cost = trained(name, "--rotations", "any")
+        shares = turning.found_when_turned(detector, test_scenes(name))
+        print_row(f"`{name}`", cost, *(f"{share:.0%}" for share in shares))
+
+
+if __name__ == "__main__":
+    print(machine())
+    parts = {"sets": sets, "angles": angles, "example": one_example.compare}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
