@@ -3,7 +3,7 @@
 import hogscan
 from data import MODELS, empty, labelled, partly_labelled, person_crops
 
-hogscan.train(
+detector = hogscan.train(
     labelled("people_wild/train.json")
     + partly_labelled("inria/train_scenes.json")
     + person_crops()
@@ -18,4 +18,6 @@ hogscan.train(
     steps=(9000, 22_000),
     memory=6000,
     checkpoint="person.checkpoint",
-).save(MODELS / "person.hogscan")
+)
+# The advice is for those who can label more.
+detector.replace(report=detector.report | {"advice": []}).save(MODELS / "person.hogscan")

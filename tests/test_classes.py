@@ -129,6 +129,30 @@ def test_a_second_export_leaves_corrected_labels(folder):
     assert (folder / "set/labels/empty.txt").read_text()
 
 
+def test_an_export_does_not_renumber_the_classes_of_an_earlier_one(detector, folder):
+    run("detect", "shapes.hogscan", "in/a.png", "--export", "set")
+    detector.replace(label=NAMES).save("other.hogscan")
+    assert "classes.txt" in run("detect", "other.hogscan", "in/deep", "--export", "set", status=1)
+
+
+def test_a_second_export_spoils_nothing_of_the_first(folder, scenes):
+    export = "detect", "shapes.hogscan", "--export"
+    Image.fromarray(scenes[1].image).save("a.png")
+    run(*export, "set", "in/a.png")
+    assert "another picture" in run(*export, "set", "a.png", status=1)
+    (folder / "set/labels/a.txt").write_text("")
+    assert "a.txt" in run(*export, "set", "in/a.png", status=1)
+    run(*export, "coco", "in/a.png", "--format", "coco")
+    assert "lose" in run(*export, "coco", "in/empty.png", "--format", "coco", status=1)
+
+
+def test_a_class_is_never_scored_against_another(detector, scenes):
+    peaks = [scene.of_classes(["=peak"]) for scene in scenes]
+    for options in ({"only": "left"}, {"label": "left"}):
+        with pytest.raises(hogscan.Error, match="names must agree"):
+            hogscan.evaluate(detector, peaks, **options)
+
+
 def test_an_export_stands_a_turned_photo_upright(folder, scenes):
     exif = Image.Exif()
     exif[0x0112] = 6
@@ -143,6 +167,8 @@ def test_crops_go_into_a_folder_for_each_class(detector, folder):
     run("detect", "odd.hogscan", "in", "--crops", "cut")
     counts = {own.name: len(list(own.glob("*.png"))) for own in (folder / "cut").iterdir()}
     assert counts == {"___up": 3, "a_b": 3, "A_b_2": 3}
+    run("detect", "odd.hogscan", "in", "--crops", "cut", "--threshold", "50")
+    assert not list((folder / "cut").rglob("*.png"))
 
 
 def test_the_command_scores_every_class(folder):

@@ -26,7 +26,7 @@ def script_of(language, code):
     if language == "python":
         return [sys.executable, "-c", code]
     # Installing, building and benchmarking have their own steps in CI.
-    commands = re.findall(r"(?:^|&& )((?:hogscan|mkdir) .*)$", code.replace("\\\n", ""), re.M)
+    commands = re.findall(r"(?:^|&& )((?:hogscan|mkdir|cp) .*)$", code.replace("\\\n", ""), re.M)
     prelude = 'set -e\nhogscan() { "$PYTHON" -m hogscan "$@"; }\n'
     return ["bash", "-c", prelude + "\n".join(commands)] if commands else None
 

@@ -98,14 +98,14 @@ def test_results_never_take_the_dummy_category(tmp_path, label, parent, annotati
         {"id": 0, "name": parent, "supercategory": "none"},
     ]
     document = {"images": [], "categories": categories, "annotations": annotations}
-    assert CocoIds(write_json(tmp_path / "a.json", document), label).category == 1
+    assert CocoIds(write_json(tmp_path / "a.json", document), [label]).categories[label] == 1
 
 
 def test_results_need_a_name_among_several_real_categories(tmp_path):
     path = write_json(tmp_path / "a.json", coco_document())
-    assert CocoIds(path, "sign").category == 1
+    assert CocoIds(path, ["sign"]).categories["sign"] == 1
     with pytest.raises(hogscan.Error, match="no category is called 'bus'"):
-        CocoIds(path, "bus")
+        CocoIds(path, ["bus"])
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import hogscan
 from hogscan.boxes import centres, iou
@@ -22,7 +22,7 @@ def test_only_classes_that_look_alike_in_a_mirror_are_mirrored():
     found = symmetries(["left", "right", "peak", "square"])
     assert found.mirrored == {"peak", "square"}
     assert found.flipped == {"left", "right", "square"}
-    assert "square" in found.transposed
+    assert found.transposed == {"square"}
     assert not found.needs_colour
 
 
@@ -48,6 +48,7 @@ def test_the_kind_of_model_follows_the_data_and_the_options():
     images, boxes = [one.image for one in scenes], [one.boxes for one in scenes]
     for detector, why in [
         (hogscan.train(scenes, rounds=1), "held-out AP"),
+        (hogscan.train(scenes[:9], rotations=[90], rounds=0), "options"),
         (hogscan.train(scenes[:2], rounds=1), "too few objects"),
         (hogscan.train(images, boxes, window=(40, 40), rounds=0), "options"),
     ]:
@@ -84,6 +85,13 @@ def test_one_example_is_found_from_half_its_size_up():
     assert detector.settings.min_size == 30
     assert_finds_the_rings(detector.detect(ring_scene()).boxes)
     assert not any(len(detector.detect(picture)) for picture in ring_examples()[1])
+
+
+def test_an_icon_of_one_colour_on_transparency():
+    [peak] = shapes_scenes(["#2196f3 peak"], 1)
+    icon = Image.new("RGBA", (48, 48), (33, 150, 243, 0))
+    ImageDraw.Draw(icon).polygon([(24, 0), (48, 48), (0, 48)], "#2196f3")
+    assert iou(hogscan.train(crops=icon).detect(peak.image).boxes[0], peak.boxes[0]) > 0.7
 
 
 def test_negatives_raise_the_threshold_of_one_example():

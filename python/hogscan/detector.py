@@ -196,6 +196,9 @@ class Detector:
             changes.keys() & {"templates", "size_prior"} and self.verifier is None
         ):
             changes.setdefault("calibration", None)
+        if changes.get("verifier", ...) is None and self.verifier and len(self._labels) > 1:
+            # Only the verifier knew the classes.
+            changes = {"label": "object", "threshold": self._settings.threshold} | changes
         parts = {
             name: changes.pop(name) if name in changes else getattr(self, name)
             for name in ("templates", "report", "verifier", "calibration")

@@ -26,19 +26,23 @@ std::vector<Candidate>& find_candidates(Job& job, double threshold) {
 }
 
 /// For each class, the lowest score to report. It is infinite for one that is not asked for.
-std::vector<double> thresholds_of(const Job& job) {
+const std::vector<double>& thresholds_of(Job& job) {
   const std::vector<std::string>& labels = job.model.labels;
-  std::vector<double> own(labels.size(), job.settings.threshold);
+  std::vector<double>& own = job.memory.thresholds;
+  own.assign(labels.size(), job.settings.threshold);
   if (!job.options.threshold)
     std::copy(job.model.thresholds.begin(), job.model.thresholds.end(), own.begin());
   if (!job.options.only) return own;
-  std::vector<double> asked(labels.size(), HUGE_VAL);
-  for (const std::string& name : *job.options.only) {
-    const auto place = std::find(labels.begin(), labels.end(), name);
-    check(place != labels.end(), "only: the model has no class '", name, "'");
-    asked[place - labels.begin()] = own[place - labels.begin()];
+  const std::vector<std::string>& only = *job.options.only;
+  const auto is_in = [](const std::vector<std::string>& names, const std::string& name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+  };
+  for (const std::string& name : only)
+    check(is_in(labels, name), "only: the model has no class '", name, "'");
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (!is_in(only, labels[i])) own[i] = HUGE_VAL;
   }
-  return asked;
+  return own;
 }
 
 /// Of any class, also of those not asked for: they still keep others from taking their objects.
@@ -67,7 +71,7 @@ void suppress(Job& job, std::vector<Candidate>& found, double iou, double weight
 }
 
 std::vector<Detection>& find_objects(Job& job) {
-  const std::vector<double> thresholds = thresholds_of(job);
+  const std::vector<double>& thresholds = thresholds_of(job);
   std::vector<Detection>& found = job.memory.candidates;
   if (const std::optional<Verifier>& verifier = job.model.verifier) {
     find_verified(job, *verifier);

@@ -30,6 +30,7 @@ struct ScanMemory {
   Octaves octaves;
   std::vector<std::unique_ptr<WorkerMemory>> workers;
   std::vector<Candidate> candidates;
+  std::vector<double> thresholds;
   Suppressor suppressor;
 };
 

@@ -67,8 +67,9 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
   boxes.erase(kept, boxes.end());
   std::sort(boxes.begin(), boxes.end(), comes_before);
   // No stricter than within a class, since this pass does not tell the classes apart.
-  suppress(boxes, {std::max(between.overlap, within.overlap), std::max(between.iou, within.iou), 0},
-           team);
+  const double overlap = std::max(between.overlap, within.overlap);
+  const double iou = std::max(between.iou, std::min(within.iou, within.overlap));
+  suppress(boxes, {overlap, iou, 0}, team);
 }
 
 }  // namespace hogscan

@@ -1,9 +1,9 @@
 """Detections as a labelled set, which a person can correct in a labelling tool and train on."""
 
+import io
 import json
-import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import yaml
 from PIL import Image
 
+from hogscan._core import Error
 from hogscan.boxes import centres, sides
 from hogscan.detections import Detections
 from hogscan.io.images import Pixels
@@ -45,20 +46,33 @@ class Dataset(ABC):
         is_copied = source is not None and _can_be_copied(source)
         is_photo = source is None or source.suffix.lower() in (".jpg", ".jpeg", ".heic", ".heif")
         name = stem + (".jpg" if is_photo else ".png")
-        with self._outputs.replacing(self.folder / self.pictures / name) as file:
-            if source is not None and is_copied:
-                with source.open("rb") as original:
-                    shutil.copyfileobj(original, file)
-            else:
-                Image.fromarray(pixels).save(file, "JPEG" if is_photo else "PNG", quality=95)
+        picture = io.BytesIO()
+        if source is not None and is_copied:
+            picture.write(source.read_bytes())
+        else:
+            Image.fromarray(pixels).save(picture, "JPEG" if is_photo else "PNG", quality=95)
+        target = self.folder / self.pictures / name
+        for twin in filter(Path.exists, self._pictures_called(stem)):
+            if not self._outputs.overwrite and (
+                twin != target or twin.read_bytes() != picture.getvalue()
+            ):
+                raise Error(f"{twin}: the set has another picture of this name; rename the new one")
+        with self._outputs.replacing(target) as file:
+            file.write(picture.getvalue())
         self._label(Path(name), pixels, found)
+
+    def _pictures_called(self, stem: str) -> list[Path]:
+        return [self.folder / self.pictures / (stem + suffix) for suffix in (".jpg", ".png")]
 
     def targets(self, stem: str) -> list[Path]:
         """The files that a picture may get."""
-        return [self.folder / self.pictures / (stem + suffix) for suffix in (".jpg", ".png")]
+        return self._pictures_called(stem)
 
     def shared_targets(self) -> list[Path]:
         return []
+
+    def check(self, stems: Collection[str]) -> None:  # noqa: B027
+        """Raises if adding these pictures and videos would spoil the labels in the folder."""
 
     def begin(self) -> None:
         for path in self.targets("any") + self.shared_targets():
@@ -77,6 +91,16 @@ class Yolo(Dataset):
 
     def shared_targets(self) -> list[Path]:
         return [self.folder / "classes.txt", self.folder / "data.yaml"]
+
+    def check(self, stems: Collection[str]) -> None:
+        for path in self.folder.glob("labels/*.txt"):
+            # An empty file says that the picture holds no object.
+            is_emptied = not path.stat().st_size and not self._outputs.wrote(path)
+            if is_emptied and path.stem.partition("@")[0] in stems:
+                raise Error(f"{path}: is not as hogscan wrote it; add --overwrite to replace it")
+        path = self.folder / "classes.txt"
+        if path.is_file() and path.read_text("utf-8", "replace").splitlines() != list(self._labels):
+            raise Error(f"{path}: the labels there number other classes; export to a new folder")
 
     def begin(self) -> None:
         super().begin()
@@ -140,6 +164,17 @@ class Coco(Dataset):
 
     def shared_targets(self) -> list[Path]:
         return [self.folder / "annotations.json"]
+
+    def check(self, stems: Collection[str]) -> None:
+        others = (
+            path
+            for path in self.folder.glob(f"{self.pictures}/[!.]*")
+            if path.stem.partition("@")[0] not in stems
+        )
+        if self.shared_targets()[0].exists() and (other := next(others, None)):
+            raise Error(
+                f"{other}: would lose its labels; export to a new folder, or as yolo or voc"
+            )
 
     def _label(self, name: Path, pixels: Pixels, found: Detections) -> None:
         self._found[name] = pixels.shape, found

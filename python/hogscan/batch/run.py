@@ -17,7 +17,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from hogscan._core import Error, default_threads
-from hogscan.batch.keeping import Keeper
+from hogscan.batch.exporting import Exporter
 from hogscan.batch.many import AHEAD_PER_THREAD, FAILURES, share_threads
 from hogscan.batch.resuming import Finished
 from hogscan.batch.sources import Report, Source, identity
@@ -54,7 +54,7 @@ class Run:
     #: Whether results carry the stamp of their file, which resuming needs.
     stamps: bool
     outputs: Outputs
-    keeper: Keeper
+    exporter: Exporter
     report: Report
     bar: "tqdm[NoReturn]"
 
@@ -75,7 +75,7 @@ class Run:
                 task = replace(task, stamp=self._stamp(source))
             pixels = read_image(source.path) if task.pixels is None else task.pixels
             found = self.detector.detect(pixels, **options)
-            self.keeper.keep(source, task.moment.frame if task.moment else None, pixels, found)
+            self.exporter.add(source, task.moment.frame if task.moment else None, pixels, found)
             if source.drawing and source.is_video:
                 drawn = np.asarray(draw(pixels, found))
             elif source.drawing:

@@ -96,7 +96,7 @@ def detect(
     """
     from hogscan.batch.coco_ids import CocoIds
     from hogscan.batch.dataset import FORMATS
-    from hogscan.batch.keeping import Keeper
+    from hogscan.batch.exporting import Exporter
     from hogscan.batch.output import Output, Printed, Results
     from hogscan.batch.run import Run
 
@@ -119,19 +119,21 @@ def detect(
         sources = targets.with_drawings(sources, inputs, draw)
     outputs = Outputs(False, _ADVICE_WHEN_RESUMING) if resume else Outputs(overwrite)
     dataset = FORMATS[kind or "yolo"](export, detector.labels, outputs) if export else None
-    keeper = Keeper(dataset, crops, detector.labels, outputs)
-    if keeper.folders:
+    exporter = Exporter(dataset, crops, detector.labels, outputs)
+    if exporter.folders:
         sources = targets.with_stems(sources, inputs)
+    if dataset is not None and not overwrite:
+        dataset.check({source.stem for source in sources})
     drawings = [source.drawing for source in sources if source.drawing]
     refuse_inputs(
-        [*(target.paths if target else []), *drawings, *keeper.targets(sources)],
+        [*(target.paths if target else []), *drawings, *exporter.targets(sources)],
         chain(
             filter(None, [model_file(model), labels]),
             (source.path for source in sources),
             (drawing for drawing in drawings if ids and _is_labelled(drawing, ids)),
         ),
     )
-    for folder in filter(None, [draw, *keeper.folders]):
+    for folder in filter(None, [draw, *exporter.folders]):
         targets.make_folder(folder, inputs, sources)
     if ids is not None:
         sources = _labelled(sources, ids, failures)
@@ -145,7 +147,7 @@ def detect(
             results = stack.enter_context(opened)
         unfinished = (one for one in sources if files.identity(one.path) not in results.finished)
         outputs.check(source.drawing for source in unfinished if source.drawing)
-        outputs.check(keeper.targets(sources))
+        outputs.check(exporter.targets(sources))
         results.begin()
         if dataset is not None:
             dataset.begin()
@@ -155,7 +157,7 @@ def detect(
         bar = stack.enter_context(tqdm(total=len(sources), unit="image", disable=hidden))
         stamps = target is not None and not target.is_coco
         run = Run(
-            detector, options, every, results.finished, stamps, outputs, keeper, failures, bar
+            detector, options, every, results.finished, stamps, outputs, exporter, failures, bar
         )
         for result in stack.enter_context(closing(run.results(sources))):
             results.write(result)

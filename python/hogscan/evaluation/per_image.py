@@ -44,13 +44,12 @@ def _scenes(labels: Any, label: str | None) -> Sequence[Scene]:
 
 def _scored_classes(known: list[str], labelled: list[str], label: str | None) -> list[str]:
     """The classes of both the model and the labels. Empty if each has only one, whatever it is."""
-    labelled = [label] if label and labelled else labelled
     if len(known) < 2 and len(labelled) < 2:
         return []
-    if not (shared := [name for name in known if name in labelled]):
+    if not (shared := [name for name in known if name in labelled and label in (None, name)]):
         ours, theirs = (", ".join(map(repr, own)) or "no named class" for own in (known, labelled))
         advice = "choose one with --label" if len(known) < 2 else "their names must agree"
-        raise Error(f"the model finds {ours}, and the labels have {theirs}; {advice}")
+        raise Error(f"the model finds {ours}, and the labels to score have {theirs}; {advice}")
     if len(known) > 1 and (unknown := [name for name in labelled if name not in known]):
         _LOGGER.warning(
             "The model lacks these classes, which are not scored: %s", ", ".join(unknown)
@@ -186,10 +185,14 @@ def evaluate(
     if label is not None and len(labelled) > 1:
         if label not in labelled:
             raise Error(f"no object has the class {label!r}; the classes are {', '.join(labelled)}")
-        scenes = [scene.of_classes([label]) for scene in scenes]
+        scenes, labelled = [scene.of_classes([label]) for scene in scenes], [label]
+    if len(labelled) == 1:
+        scenes = [replace(scene, classes=labelled * len(scene.boxes)) for scene in scenes]
     thresholds: Mapping[str, float | None]
     if isinstance(detector, Detector):
-        known = names("only", scan_options.get("only") or detector.labels)
+        known = detector.labels
+        if len(known) > 1 and scan_options.get("only"):
+            labelled = [name for name in labelled if name in names("only", scan_options["only"])]
         scored = _scored_classes(known, labelled, label)
         thresholds = (
             detector if threshold is None else detector.replace(threshold=threshold)

@@ -91,7 +91,7 @@ class Outputs:
     def __init__(
         self, overwrite: bool, advice: str = "add --overwrite to replace it, or write elsewhere"
     ) -> None:
-        self._overwrite = overwrite
+        self.overwrite = overwrite
         self._advice = advice
         self._ledgers: dict[Path, _Ledger] = {}
         self._lock = threading.Lock()
@@ -119,7 +119,7 @@ class Outputs:
         return path.is_file() and self._own_digest(path, trust_times=True) is not None
 
     def _refuse(self, paths: list[Path]) -> None:
-        if paths and not self._overwrite:
+        if paths and not self.overwrite:
             others = f" (as do {len(paths) - 1} more)" if len(paths) > 1 else ""
             raise Error(
                 f"{paths[0]}: already exists{others}, and is not as hogscan wrote it; "
@@ -132,7 +132,7 @@ class Outputs:
         refuse_inputs(targets, inputs)
         for folder in {path.parent for path in targets}:
             self._ledger(folder.resolve())
-        if not self._overwrite:
+        if not self.overwrite:
             self._refuse([path for path in targets if has_content(path) and not self.wrote(path)])
 
     @contextmanager

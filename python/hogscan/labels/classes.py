@@ -2,15 +2,24 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 
 from hogscan._core import Error
-from hogscan.labels.entries import Entry, Mark
+from hogscan.labels.entries import Entry, Mark, class_name
 
 UNNAMED = "object"
 _LOGGER = logging.getLogger("hogscan")
+
+
+def wanted_classes(label: object) -> list[str]:
+    """From none, one name or several. A class may be called by a number."""
+    given = [label] if isinstance(label, str) or not isinstance(label, Iterable) else list(label)
+    if not all(isinstance(one, str | Integral | None) for one in given):
+        raise Error(f"label must be text, or a list of names, not {label!r}")
+    return list(dict.fromkeys(class_name(str(one)) for one in given if one not in (None, "")))
 
 
 def chosen_classes(entries: Sequence[Entry], wanted: Sequence[str], source: Path) -> list[str]:
@@ -24,7 +33,7 @@ def chosen_classes(entries: Sequence[Entry], wanted: Sequence[str], source: Path
         if label not in counts:
             listed = ", ".join(f"{name!r} ({count})" for name, count in counts.most_common())
             raise Error(f"{source}: no object has the class {label!r}; the classes are {listed}")
-    chosen = list(dict.fromkeys(wanted)) or sorted(counts)
+    chosen = list(wanted) or sorted(counts)
     spellings = {label.casefold(): label for label in chosen}
     for name in counts:
         if (twin := spellings.get(name.casefold(), name)) == name:

@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike
 
 from hogscan._core import Error
 from hogscan.boxes import Box, Floats, Size, sides
-from hogscan.checks import names
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike
 from hogscan.io.pixels import Header
-from hogscan.labels.classes import chosen_classes, of_classes
+from hogscan.labels.classes import chosen_classes, of_classes, wanted_classes
 from hogscan.labels.documents import LabelFile
-from hogscan.labels.entries import Entry, Mark, NotFound, Units, class_name
+from hogscan.labels.entries import Entry, Mark, NotFound, Units
 from hogscan.labels.folders import read_folder
 from hogscan.labels.formats import read_files
 from hogscan.labels.paths import normalised
@@ -141,7 +140,7 @@ def read_labels(
     entries = list(map(_without_twins, _merged(stated)))
     if not entries:
         raise Error(f"{path}: the labels name no pictures")
-    chosen = chosen_classes(entries, list(map(class_name, names("label", label or []))), path)
+    chosen = chosen_classes(entries, wanted_classes(label), path)
     return LabelSet(_scenes(of_classes(entries, chosen)), chosen)
 
 

@@ -32,6 +32,9 @@ class Scene:
     ignored_classes: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        for name in ("boxes", "ignored"):
+            if not isinstance(rows := getattr(self, name), np.ndarray):
+                object.__setattr__(self, name, np.reshape(np.array(rows, float), (-1, 4)))
         for name, boxes in (("classes", self.boxes), ("ignored_classes", self.ignored)):
             own = getattr(self, name)
             if isinstance(own, str) or len(own) not in (0, len(boxes)):
@@ -43,7 +46,7 @@ class Scene:
 
         def part(boxes: Floats, classes: Sequence[str]) -> tuple[Floats, list[str]]:
             kept = [i for i, name in enumerate(classes) if not name or name in wanted]
-            return (np.asarray(boxes)[kept] if classes else boxes), [classes[i] for i in kept]
+            return (boxes[kept] if classes else boxes), [classes[i] for i in kept]
 
         boxes, classes = part(self.boxes, self.classes)
         ignored, ignored_classes = part(self.ignored, self.ignored_classes)
@@ -70,8 +73,6 @@ def classes_of(scenes: Sequence[Scene]) -> list[str]:
     """Sorted; empty if no box has a name."""
     names = sorted({name for scene in scenes for name in scene.classes})
     for index, scene in enumerate(scenes):
-        if len(names) > 1 and len(scene.boxes) and not scene.classes:
-            raise Error(
-                f"{scene.name(index)}: its boxes have no classes, while others have several"
-            )
+        if "" in scene.classes or (len(names) > 1 and len(scene.boxes) and not scene.classes):
+            raise Error(f"{scene.name(index)}: some boxes have no class, while others do")
     return names

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from hogscan._core import Error, default_threads
-from hogscan.checks import names, whole_number
+from hogscan.checks import whole_number
 from hogscan.detector import Detector
 from hogscan.io.files import PathLike
 from hogscan.io.images import ImageLike, pictures_in
 from hogscan.labels import LabelSet, Scene, read_labels, scenes_from
-from hogscan.labels.classes import UNNAMED
-from hogscan.labels.entries import class_name
+from hogscan.labels.classes import UNNAMED, wanted_classes
 from hogscan.labels.scene import classes_of
 from hogscan.parallel import thread_pool
 from hogscan.training.crops import train_from_crops
-from hogscan.training.few_examples import FEW, train_from_few
+from hogscan.training.few_examples import FEW_EXAMPLES, train_from_few
 from hogscan.training.options import TrainingOptions
 from hogscan.training.strategy import train_labelled
 from hogscan.training.workers import Workers
@@ -29,7 +29,10 @@ Labelled = PathLike | LabelSet | Iterable[Scene] | Iterable[ImageLike]
 
 
 def _pictures(name: str, source: PathLike | Iterable[ImageLike]) -> list[ImageLike]:
-    pictures = list(pictures_in(source))
+    is_one = isinstance(source, Image.Image) or (
+        isinstance(source, np.ndarray) and source.shape[2:] in [(), (1,), (3,), (4,)]
+    )
+    pictures: list[Any] = [source] if is_one else list(pictures_in(source))
     if not pictures:
         where = f" in {os.fspath(source)}" if isinstance(source, str | os.PathLike) else ""
         raise Error(f"{name}: there are no pictures{where}")
@@ -108,7 +111,7 @@ def train(
         min_size, max_size, scale_step, stride, padding, overlap, threshold: defaults for `detect`.
         border_prior: what the model's settings add for an object that passes the border.
         verifier: also train small networks that judge the best windows and correct their boxes.
-            By default "auto": where they do better.
+            By default "auto": where the labels are enough for them.
         steps, width: how long the larger network learns, and how wide its layers are.
         proposals: the boxes of background that a verifier is given in a 640x480 picture.
         drawings: the verifier also learns the objects as line drawings.
@@ -126,7 +129,7 @@ def train(
         raise Error(f"threads must be 1 or more, not {threads}")
     threads = threads or default_threads()
     random = np.random.default_rng(seed)
-    wanted = list(dict.fromkeys(map(class_name, names("label", label or []))))
+    wanted = wanted_classes(label)
     backgrounds = [] if negatives is None else _pictures("negatives", negatives)
     with thread_pool(threads) as own:
         workers = Workers(own, threads, executor, progress)
@@ -139,13 +142,13 @@ def train(
             )
         if crops is None:
             raise Error("training needs labels, or crops: cut-out examples")
-        if chosen.any_angle:
+        if chosen.any_angle and options.get("verifier", "auto") == "auto":
             chosen = replace(chosen, verifier=False)
         if chosen.proposes or len(wanted) > 1:
             raise Error(
                 "a verifier, or several classes, need whole pictures with labels, not crops"
             )
         examples, [name] = _pictures("crops", crops), wanted or [UNNAMED]
-        if len(examples) <= FEW or not backgrounds:
-            return train_from_few(examples, backgrounds, name, chosen, workers, random)
-        return train_from_crops(examples, backgrounds, name, chosen, workers, random)
+        if backgrounds and (len(examples) > FEW_EXAMPLES or chosen.needs_svm):
+            return train_from_crops(examples, backgrounds, name, chosen, workers, random)
+        return train_from_few(examples, backgrounds, name, chosen, workers, random)

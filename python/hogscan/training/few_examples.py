@@ -8,9 +8,10 @@ import numpy as np
 
 from hogscan._core import Error
 from hogscan.boxes import Floats, centres, sides
+from hogscan.checks import corners
 from hogscan.descriptors import Felzenszwalb
 from hogscan.detector import Detector
-from hogscan.io.images import ImageLike
+from hogscan.io.images import ImageLike, as_pixels
 from hogscan.training.backdrops import plain_backdrops, versions_of
 from hogscan.training.layout import Pose, poses_of
 from hogscan.training.options import TrainingOptions
@@ -20,9 +21,9 @@ from hogscan.training.whitening import discriminant
 from hogscan.training.workers import Workers
 
 #: With no more crops than this, an SVM has too little to learn from.
-FEW = 3
+FEW_EXAMPLES = 3
 
-_CELLS = 80
+_CELLS_ON_EXAMPLE = 80
 _COPIES, _MOST_CROPS = 24, 500
 _SMALLEST_SIDE = 8
 # Most false windows are small.
@@ -34,13 +35,15 @@ _LOWEST_USEFUL = 0.5
 
 
 def _object_box(size: Floats, options: TrainingOptions) -> Floats:
-    if options.margin is not None or not isinstance(options.descriptor, Felzenszwalb | None):
+    if options.needs_svm:
         raise Error(
-            f"margin, and other descriptors than Felzenszwalb, need more than {FEW} crops and "
-            "negatives (pictures without the object)"
+            "window, margin, c, rounds, align and Dalal-Triggs features need negatives: pictures "
+            "without the object"
         )
-    box = np.array((0, 0, *size) if options.object_box is None else options.object_box, float)
-    if box.shape != (4,) or (box[:2] < 0).any() or (box[2:] > size).any():
+    box = np.array(
+        (0, 0, *size) if options.object_box is None else corners("object_box", options.object_box)
+    )
+    if not ((box[:2] >= 0) & (box[2:] <= size)).all():
         raise Error("object_box must be x0, y0, x1, y1 within the crops ({:g}x{:g})".format(*size))
     if sides(box).min() < _SMALLEST_SIDE:
         raise Error(f"the example must be at least {_SMALLEST_SIDE} px a side")
@@ -49,14 +52,14 @@ def _object_box(size: Floats, options: TrainingOptions) -> Floats:
 
 def _blank(box: Floats, grey: bool, options: TrainingOptions) -> tuple[Detector, list[Pose]]:
     width, height = sides(box).tolist()
-    rows = min(max(round(math.sqrt(_CELLS * height / width)), 3), 24)
+    rows = min(max(round(math.sqrt(_CELLS_ON_EXAMPLE * height / width)), 3), 24)
     least = options.min_size or max(height / 2, min(height, _SMALLEST_SIDE))
     cell = min(max(round(least / rows), 4), 8) if options.cell is None else options.cell
     descriptor = options.descriptor or Felzenszwalb(cell, colour=not grey)
     cell = descriptor.step[0]
     rows = min(rows, max(round(height / cell), 3))
     columns = min(max(round(rows * width / height), 2), 48)
-    window = options.window or (columns * cell, rows * cell)
+    window = columns * cell, rows * cell
     inner = window[1] * width / height
     poses = poses_of(
         descriptor,
@@ -81,7 +84,7 @@ def train_from_few(
     """`negatives` only raise the threshold above their strongest window."""
     crops = crops[:: math.ceil(len(crops) / _MOST_CROPS)]
     pictures = survey(crops, workers)
-    if all(picture.is_blank for picture in pictures):
+    if all(np.ptp(as_pixels(crop), axis=(0, 1)).max() == 0 for crop in crops):
         raise Error("crops: the example is blank, so there is nothing to learn")
     size = np.median([picture.size for picture in pictures], axis=0)
     box = _object_box(size, options)

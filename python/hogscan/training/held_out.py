@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from hogscan.boxes import Floats
+from hogscan.evaluation.per_image import LOWEST_THRESHOLD as LOWEST_THRESHOLD
 
-LOWEST_THRESHOLD = -1.0
 #: Windows of one picture. A weak model scores millions above that threshold.
 MOST_TESTED = 100_000
 #: With this many objects and pictures tested, further folds are skipped.

@@ -8,7 +8,7 @@ from typing import Literal
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
 from hogscan.checks import number, pair, whole_number
-from hogscan.descriptors import Descriptor
+from hogscan.descriptors import DalalTriggs, Descriptor
 from hogscan.io.files import PathLike
 from hogscan.options import Settings
 
@@ -63,7 +63,12 @@ class TrainingOptions:
             raise Error(f"sizes must be a whole number from 1 to {_MOST_SIZES}, not {self.sizes}")
         if self.verifier not in (True, False, "auto"):
             raise Error(f'verifier must be True, False or "auto", not {self.verifier!r}')
-        object.__setattr__(self, "verifier", self._implied_verifier())
+        for name in ("min_size", "max_size"):
+            if (
+                getattr(self, name) is not None
+                and not 1 <= number(name, getattr(self, name)) <= 1e9
+            ):
+                raise Error(f"{name} must be from 1 to 1e9, not {getattr(self, name)}")
         if not 10 <= whole_number("proposals", self.proposals) <= 2000:
             raise Error(f"proposals must be from 10 to 2000, not {self.proposals}")
         if self.steps is not None and min(pair("steps", self.steps)) < 1:
@@ -82,6 +87,7 @@ class TrainingOptions:
             raise Error("give cell or a descriptor, not both")
         if not all(math.isfinite(number("a rotation", angle)) for angle in self._turns):
             raise Error(f"rotations must be finite angles in degrees, not {self.rotations}")
+        object.__setattr__(self, "verifier", self._implied_verifier())
         if len(self.angles) > _MOST_ANGLES:
             raise Error(f"rotations may give {_MOST_ANGLES} angles, not {len(self.angles)}")
         if self.window is not None and not all(
@@ -95,12 +101,15 @@ class TrainingOptions:
         asking = [name for name in names if getattr(self, name) != getattr(TrainingOptions, name)]
         if asking and not self.verifier:
             raise Error(f"{asking[0]} is for a verifier; add verifier=True")
+        lists_angles = not self.any_angle and len(self.angles) > 1
+        if lists_angles and (asking or self.verifier != "auto") and self.verifier:
+            raise Error('a verifier takes rotations="any", not a list of angles')
         if self.verifier != "auto":
             return bool(self.verifier)
-        if asking or self.any_angle:
-            return True
-        is_linear = any(one is not None for one in (self.descriptor, self.window, self.threshold))
-        return False if is_linear else "auto"
+        fixes_templates = any(x is not None for x in (self.descriptor, self.window, self.threshold))
+        if not asking and (fixes_templates or lists_angles):
+            return False
+        return True if asking or self.any_angle else "auto"
 
     @property
     def proposes(self) -> bool:
@@ -145,6 +154,12 @@ class TrainingOptions:
         """The templates' sizes over the given one, which comes first."""
         steps = range(-((self.sizes - 1) // 2), self.sizes // 2 + 1)
         return [self.size_step**step for step in sorted(steps, key=abs)]
+
+    @property
+    def needs_svm(self) -> bool:
+        """Whether they ask for what a discriminant from examples alone cannot give."""
+        given = (self.window, self.margin, self.c, self.rounds, self.align or None)
+        return any(x is not None for x in given) or isinstance(self.descriptor, DalalTriggs)
 
     def for_alignment(self) -> "TrainingOptions":
         """Of a quick model with one upright template."""

@@ -29,8 +29,8 @@ def _advice(held_out: HeldOut, results: dict[str, Any] | None, facts: dict[str, 
         elif "steps" in facts:
             step = f"Label more pictures, or train for longer with steps={3 * facts['steps']}."
         else:
-            step = "If the objects vary in pose, give labelled pictures and verifier=True."
-        advice.append(f"Recall is low. {step} The report of `evaluate` shows what is missed.")
+            step = "Label more objects like those that are missed, and keep the boxes tight."
+        advice.append(f"Recall is low. {step} The report of `evaluate` shows the misses.")
     if results["precision"] < _POOR:
         advice.append(
             "Precision is low. Look for unlabelled objects among the false positives in the report "

@@ -167,6 +167,7 @@ def fit_to_scenes(
     if not labelled:
         raise Error(
             "the labels hold no usable box to learn from"
+            + f" for {label!r}" * bool(label)
             + " at min_size or above" * (options.min_size is not None)
         )
     pictures = survey([scene.image for scene in labelled + empty], workers)

@@ -1,7 +1,8 @@
 """From labelled pictures to the kind of model that suits them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -21,13 +22,13 @@ from hogscan.training.scenes import train_from_scenes
 from hogscan.training.survey import survey
 from hogscan.training.symmetry import Symmetries, symmetries_of
 from hogscan.training.verifying.pipeline import train_verified
-from hogscan.training.verifying.plan import plan_for
+from hogscan.training.verifying.plan import Plan, plan_for
 from hogscan.training.workers import Workers
 
-# With one class: below the first a verifier is not tried, and from the second on nothing else is.
-_OBJECTS_FOR_A_VERIFIER = 50, 500
-# With several classes, it takes this many objects.
-_FEWEST_FOR_CLASSES = 20
+# The fewest objects for which a verifier is tried: with one class, and with several.
+_FEWEST_OF_ONE_CLASS, _FEWEST_OF_SEVERAL = 50, 20
+# From this many objects on, a linear model is slow to train and hardly ever wins.
+_MANY_OBJECTS = 500
 _GOOD_ENOUGH = 0.9
 # Of average precision. The two kinds are not tested on quite the same pictures.
 _TO_WIN_BY = 0.02
@@ -35,7 +36,7 @@ _TO_WIN_BY = 0.02
 
 def _merged(
     parts: Sequence[tuple[Detector, HeldOut]], scenes: Sequence[Scene], threshold: float | None
-) -> Detector:
+) -> tuple[Detector, HeldOut]:
     """One pyramid for the models of single classes, with each one's threshold moved to 0."""
     templates: list[Template] = []
     by_class = []
@@ -55,7 +56,8 @@ def _merged(
         min_size=min(own.min_size or 0 for own in settings),
         overlap=max(own.overlap for own in settings),
         grey=all(own.grey for own in settings),
-        **between_classes(scenes),
+        # One class's scores say too little about another's to drop a box that lies inside it.
+        class_iou=between_classes(scenes)["class_iou"],
     )
     every = HeldOut(
         list(chain(*(own.true_scores for own in by_class))),
@@ -65,46 +67,64 @@ def _merged(
         has_background=all(own.has_background for own in by_class),
     )
     objects = sum(len(scene.boxes) for scene in scenes)
-    return finish(merged, every, threshold or 0, by_class, objects=objects, images=len(scenes))
+    return finish(
+        merged, every, threshold or 0, by_class, objects=objects, images=len(scenes)
+    ), every
 
 
-def _linear(
-    scenes: Sequence[Scene],
-    labels: Sequence[str],
-    symmetries: Symmetries,
-    options: TrainingOptions,
-    workers: Workers,
-    seed: int,
-) -> tuple[Detector, float]:
-    """Also its held-out average precision, for one class."""
-    options, random = replace(options, verifier=False), np.random.default_rng(seed)
-    if len(labels) > 1 and options.descriptor is None:
-        descriptor = choose_descriptor(np.concatenate([sides(s.boxes) for s in scenes]), options)
-        if symmetries.needs_colour:
-            descriptor = Felzenszwalb(descriptor.step[0], colour=True)
-        options = replace(options, descriptor=descriptor, cell=None)
-    parts = [
-        train_from_scenes(
-            [scene.of_classes([name]) for scene in scenes],
-            name,
-            replace(options, mirror=name in symmetries.mirrored),
-            workers,
-            random,
-        )
-        for name in labels
-    ]
-    detector = parts[0][0] if len(parts) == 1 else _merged(parts, scenes, options.threshold)
-    return detector, parts[0][1].average_precision()
+@dataclass(frozen=True)
+class _Rivals:
+    """The two kinds of model with their held-out results, each trained on first use."""
 
+    scenes: Sequence[Scene]
+    labels: Sequence[str]
+    symmetries: Symmetries
+    options: TrainingOptions
+    workers: Workers
+    seed: int
 
-def _with_choices(detector: Detector, symmetries: Symmetries, why: str) -> Detector:
-    if detector.verifier is None or detector.verifier.turn_bins:
-        symmetries = Symmetries(symmetries.mirrored, needs_colour=symmetries.needs_colour)
-    changes = {
-        name: sorted(getattr(symmetries, name)) for name in ("mirrored", "flipped", "transposed")
-    }
-    choices = {"why": why, **changes, "needs_colour": symmetries.needs_colour}
-    return detector.replace(report=detector.report | {"choices": choices})
+    @cached_property
+    def linear(self) -> tuple[Detector, HeldOut]:
+        options, random = replace(self.options, verifier=False), np.random.default_rng(self.seed)
+        if len(self.labels) > 1 and options.descriptor is None:
+            sizes = np.concatenate([sides(scene.boxes) for scene in self.scenes])
+            cell = choose_descriptor(sizes, options).step[0]
+            descriptor = Felzenszwalb(cell, colour=self.symmetries.needs_colour)
+            options = replace(options, descriptor=descriptor, cell=None)
+        parts = []
+        for name in self.labels:
+            own = replace(options, mirror=name in self.symmetries.mirrored)
+            scenes = [scene.of_classes([name]) for scene in self.scenes]
+            parts.append(train_from_scenes(scenes, name, own, self.workers, random))
+        return parts[0] if len(parts) == 1 else _merged(parts, self.scenes, options.threshold)
+
+    @cached_property
+    def plan(self) -> Plan:
+        pictures = survey([scene.image for scene in self.scenes], self.workers)
+        options = replace(self.options, mirror=bool(self.symmetries.mirrored))
+        return plan_for(self.scenes, pictures, self.symmetries, options)
+
+    @cached_property
+    def verified(self) -> tuple[Detector, HeldOut]:
+        return train_verified(self.plan, self.labels, self.workers, self.seed)
+
+    def choice(self) -> tuple[bool, str]:
+        """Whether to take the verifier, and why."""
+        if self.options.verifier != "auto":
+            return self.options.proposes, "as the options ask"
+        objects, has_classes = sum(len(s.boxes) for s in self.scenes), len(self.labels) > 1
+        if objects < (_FEWEST_OF_SEVERAL if has_classes else _FEWEST_OF_ONE_CLASS):
+            return False, "too few objects for a verifier"
+        is_contest = not has_classes and objects < _MANY_OBJECTS
+        if is_contest and (without := self.linear[1].average_precision()) >= _GOOD_ENOUGH:
+            return False, f"its held-out AP is {without:.2f}"
+        if not self.plan.is_possible:
+            return False, "too few pictures for a verifier"
+        if not is_contest:
+            return True, "several classes" if has_classes else "many objects"
+        with_one = self.verified[1].average_precision()
+        why = f"held-out AP {with_one:.2f} with a verifier, and {without:.2f} without"
+        return with_one > without + _TO_WIN_BY, why
 
 
 def train_labelled(
@@ -115,48 +135,17 @@ def train_labelled(
     seed: int,
 ) -> Detector:
     """Every box has one of `labels` as its class."""
-    objects = sum(len(scene.boxes) for scene in scenes)
-    present = {name for scene in scenes for name in scene.classes}
-    if missing := [name for name in labels if name not in present]:
-        raise Error(
-            "the labels hold no usable box to learn from" + f" for {missing[0]!r}" * bool(objects)
-        )
+    if not any(len(scene.boxes) for scene in scenes):
+        raise Error("the labels hold no usable box to learn from")
     symmetries = symmetries_of(scenes, labels, workers)
     if options.mirror is not None:
         symmetries = replace(symmetries, mirrored=frozenset(labels if options.mirror else ()))
-    if options.mirror is False:
-        symmetries = replace(symmetries, flipped=frozenset(), transposed=frozenset())
-
-    def linear(why: str) -> Detector:
-        return _with_choices(
-            _linear(scenes, labels, symmetries, options, workers, seed)[0], symmetries, why
-        )
-
-    if not options.verifier:
-        return linear("as the options ask")
-    fewest, most = _OBJECTS_FOR_A_VERIFIER if len(labels) == 1 else (_FEWEST_FOR_CLASSES, 0)
-    if options.verifier == "auto" and objects < fewest:
-        return linear("too few objects for a verifier")
-    rival = None
-    if options.verifier == "auto" and objects < most:
-        rival = _linear(scenes, labels, symmetries, options, workers, seed)
-        if rival[1] >= _GOOD_ENOUGH:
-            return _with_choices(rival[0], symmetries, f"its held-out AP is {rival[1]:.2f}")
-    pictures = survey([scene.image for scene in scenes], workers)
-    plan = plan_for(
-        scenes, pictures, symmetries, replace(options, mirror=bool(symmetries.mirrored))
-    )
-    if options.verifier == "auto" and not plan.is_possible:
-        why = "too few pictures for a verifier"
-        return linear(why) if rival is None else _with_choices(rival[0], symmetries, why)
-    detector, results = train_verified(plan, labels, workers, seed)
-    if rival is None:
-        reason = "several classes" if len(labels) > 1 else "many objects"
-        return _with_choices(
-            detector, symmetries, "as the options ask" if options.proposes else reason
-        )
-    precision = results.average_precision()
-    why = f"held-out AP {precision:.2f} with a verifier, and {rival[1]:.2f} without"
-    return _with_choices(
-        detector if precision > rival[1] + _TO_WIN_BY else rival[0], symmetries, why
-    )
+    upright = Symmetries(symmetries.mirrored, needs_colour=symmetries.needs_colour)
+    if options.mirror is False or options.any_angle:
+        symmetries = upright
+    rivals = _Rivals(scenes, labels, symmetries, options, workers, seed)
+    is_verified, why = rivals.choice()
+    (detector, _), used = (rivals.verified, symmetries) if is_verified else (rivals.linear, upright)
+    changes = {name: sorted(getattr(used, name)) for name in ("mirrored", "flipped", "transposed")}
+    choices = {"why": why, **changes, "needs_colour": used.needs_colour}
+    return detector.replace(report=detector.report | {"choices": choices})

@@ -4,7 +4,7 @@ Each object is set against the objects of other pictures, as they are and as cha
 means nothing to a class, the best match is a changed one about as often as not.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,9 +22,11 @@ Patches = NDArray[np.uint8]
 
 _MOST_PICTURES, _MOST_OF_A_CLASS, _FEWEST_OF_A_CLASS = 60, 60, 8
 _MOST_CLASSES = 40
-# The least share of changed best matches. Mirroring is given up only where it is plainly wrong.
-_TO_MIRROR, _TO_FLIP = 0.1, 0.25
-_STILL_NAMED = 0.7
+# The least share of objects whose changed match is at least so alike, relative to their best.
+# Mirroring is given up only where it is plainly wrong.
+_TO_MIRROR, _TO_FLIP, _TO_TRANSPOSE = (0.1, 0.8), (0.35, 0.97), (0.1, 0.8)
+# The share of a class that a change may make look like another.
+_MOST_CONFUSED = 0.4
 # How many more of the objects colour must name rightly than shape does alone.
 _GAIN_FROM_COLOUR = 0.1
 
@@ -53,7 +55,9 @@ def _unit_rows(rows: Floats) -> Floats:
 
 
 def _shapes(patches: Patches) -> Floats:
-    rows = Felzenszwalb(4).compute_batch(patches)
+    """Without the sign of each edge, which says more about the light than about the object."""
+    rows = Felzenszwalb(4).compute_batch(patches).reshape(len(patches), -1, 31)[:, :, 18:27]
+    rows = rows.reshape(len(patches), -1)
     return _unit_rows(rows - rows.mean(axis=1, keepdims=True))
 
 
@@ -86,31 +90,31 @@ def symmetries_of(scenes: Sequence[Scene], labels: Sequence[str], workers: Worke
     def best(likeness: Floats, among: NDArray[np.bool_]) -> Floats:
         return np.asarray(np.where(among, likeness, -np.inf).max(axis=1))
 
-    def shares(change: Callable[[Patches], Patches]) -> dict[str, float]:
-        # Rounding must not decide for an object that the change leaves as it is.
-        wins = best(shapes @ _shapes(change(patches)).T, are_peers) + 0.01 >= as_it_is
-        tested = ((name, wins[(classes == name) & are_peers.any(axis=1)]) for name in labels)
-        return {name: float(own.mean()) for name, own in tested if len(own) >= _FEWEST_OF_A_CLASS}
-
     def named_rightly(likeness: Floats) -> NDArray[np.bool_]:
         return best(likeness, are_peers) >= best(likeness, are_apart)
 
-    likeness = shapes @ shapes.T
-    as_it_is, colours = best(likeness, are_peers), _colours(patches)
-    mirrored = shares(lambda own: own[:, :, ::-1])
-    flipped = shares(lambda own: own[:, ::-1])
-    has_no_top = frozenset(name for name in labels if flipped.get(name, 0) >= _TO_FLIP)
-    right = named_rightly(likeness)
-    turned = named_rightly(_shapes(patches.swapaxes(1, 2)) @ shapes.T)
-    gain = named_rightly(likeness + 0.3 * colours @ colours.T).mean() - right.mean()
-    return Symmetries(
-        frozenset(name for name in labels if mirrored.get(name, 1) >= _TO_MIRROR),
-        has_no_top,
-        # Unless that makes one class look like another, as with upright and level scratches.
-        frozenset(
+    as_they_are, colours = shapes @ shapes.T, _colours(patches)
+    right = named_rightly(as_they_are)
+    members = {name: (classes == name) & are_peers.any(axis=1) for name in labels}
+    tested = {name: own for name, own in members.items() if own.sum() >= _FEWEST_OF_A_CLASS}
+
+    def allowing(changed: Patches, least_share: float, alike: float) -> frozenset[str]:
+        """The classes that stay like themselves, and do not come to look like another."""
+        likeness = _shapes(changed) @ shapes.T
+        wins = best(likeness, are_peers) >= alike * best(as_they_are, are_peers)
+        still_right = named_rightly(likeness)
+        return frozenset(
             name
-            for name in has_no_top
-            if turned[classes == name].mean() >= _STILL_NAMED * right[classes == name].mean()
-        ),
+            for name, own in tested.items()
+            if wins[own].mean() >= least_share
+            and right[own].mean() - still_right[own].mean() <= _MOST_CONFUSED
+        )
+
+    flipped = allowing(patches[:, ::-1], *_TO_FLIP)
+    gain = named_rightly(as_they_are + 0.3 * colours @ colours.T).mean() - right.mean()
+    return Symmetries(
+        allowing(patches[:, :, ::-1], *_TO_MIRROR) | (set(labels) - set(tested)),
+        flipped,
+        flipped & allowing(patches.swapaxes(1, 2), *_TO_TRANSPOSE),
         bool(gain > _GAIN_FROM_COLOUR),
     )

@@ -27,7 +27,7 @@ _SHARE_OF_REAL_BOXES = 0.6
 _MADE_UP_JITTER = np.array([0.1, 0.1, 0.16, 0.16])
 _JITTER = np.array([0.035, 0.035, 0.05, 0.05])
 _SHARE_TURNED, _TURN_DEVIATION = 0.4, np.radians(11)
-_SHARE_NOT_RIGHTED = 0.1
+_SHARE_NOT_SET_UPRIGHT = 0.1
 _SHARE_CUT, _DEEPEST_CUT, _LEAST_VISIBLE = 0.15, 0.45, 0.45
 
 
@@ -90,7 +90,7 @@ class Stance(Enum):
     #: At any angle, in square boxes.
     ANY = auto()
     #: As a network for any angle has set them upright.
-    RIGHTED = auto()
+    SET_UPRIGHT = auto()
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class Sampler:
         chances = random.random(len(pooled))
         if self.stance is Stance.UPRIGHT:
             return slight * (chances < _SHARE_TURNED)
-        is_free = (self.stance is Stance.ANY) | (chances < _SHARE_NOT_RIGHTED)
+        is_free = (self.stance is Stance.ANY) | (chances < _SHARE_NOT_SET_UPRIGHT)
         return np.where(is_free, 2 * np.pi * free, pooled + slight)
 
     def _changed(
@@ -177,7 +177,7 @@ class Sampler:
 
         mirrored = self._changed(classes, self.symmetries.mirrored, random)
         places = np.column_stack(
-            [_turned(jittered, goals, angles) - part[:2] * 2, angles, mirrored]
+            [_moved_for_turn(jittered, goals, angles) - part[:2] * 2, angles, mirrored]
         )
         shape = _core.PatchShape(size=self.shape.patch, context=self.shape.context)
         patches = _core.cut_patches(pixels[part[1] : part[3], part[0] : part[2]], shape, places)
@@ -210,7 +210,7 @@ def _are_visible(boxes: Floats, part: tuple[int, int, int, int]) -> NDArray[np.b
     return shared_areas(boxes, np.array(part)) >= _LEAST_VISIBLE * areas(boxes)
 
 
-def _turned(boxes: Floats, goals: Floats, angles: Floats) -> Floats:
+def _moved_for_turn(boxes: Floats, goals: Floats, angles: Floats) -> Floats:
     """Moved about their objects' centres, which so keep their place in the turned patches."""
     offsets = (centres(boxes) - centres(goals)) @ (1, 1j)
     moves = offsets * (np.exp(1j * angles) - 1)

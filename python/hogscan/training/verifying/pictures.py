@@ -41,7 +41,7 @@ class Pictures:
                     self._room -= pixels.nbytes
         return pixels
 
-    def some(self, most_pixels: float, workers: Workers) -> list[Scene]:
+    def decoded_sample(self, most_pixels: float, workers: Workers) -> list[Scene]:
         """Decoded scenes from all over the set. Those with the rarest classes come first."""
         rarities = [own.max(initial=0.5) for own in balancing_weights(self.scenes)]
         order = np.argsort(np.random.default_rng(0).random(len(self)) / rarities).tolist()

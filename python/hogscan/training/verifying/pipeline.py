@@ -55,9 +55,9 @@ _SMALLEST_LEARNED = 0.6
 Finder = Callable[[Pixels], NDArray[np.void]]
 
 
-def _fingerprint(plan: Plan, seed: int) -> str:
+def _fingerprint(plan: Plan, labels: Sequence[str], seed: int) -> str:
     options = replace(plan.options, checkpoint=None, memory=0)
-    digest = hashlib.sha256(repr((options, seed)).encode())
+    digest = hashlib.sha256(repr((options, list(labels), seed)).encode())
     for index, scene in enumerate(plan.learned + plan.held_out):
         boxes = scene.boxes.tolist(), scene.ignored.tolist()
         digest.update(repr((scene.name(index), boxes, scene.classes)).encode())
@@ -98,7 +98,7 @@ class Pipeline:
         if not self.plan.is_long:
             most = _MOST_POSITIVES // max(len(options.angles), 3)
         if not self.plan.is_long or self.plan.shrink > 1:
-            scenes = self.learned.some(_MOST_PIXELS, self.workers)
+            scenes = self.learned.decoded_sample(_MOST_PIXELS, self.workers)
         random = np.random.default_rng(self.seed)
         linear = fit_to_scenes(scenes, "", options, self.workers, random, most)[0].detector
         # The prior follows the levels' scales, which are others in the pictures as they come.
@@ -195,7 +195,7 @@ class Pipeline:
         sieve = self.fit("sieve", sieve_layers, propose, sieve_steps, Stance.ANY, aspects)
         sieve, lowest = self.gated(linear, sieve, first)
         sift = self._sifting(linear, sieve, first, lowest)
-        judge = self.fit("judge", judge_layers, sift, steps, Stance.RIGHTED)
+        judge = self.fit("judge", judge_layers, sift, steps, Stance.SET_UPRIGHT)
         looks = _WIDE_JUDGING if self.plan.options.width > 1 else _JUDGING
         return Verifier((sieve, judge), (first, *looks), iou, 0, self.turn_bins)
 
@@ -237,7 +237,7 @@ def pipeline_for(plan: Plan, labels: Sequence[str], workers: Workers, seed: int)
         )
         for part, share in ((plan.learned, 0.85), (plan.held_out, 0.15))
     )
-    checkpoint = Checkpoint(plan.options.checkpoint, _fingerprint(plan, seed))
+    checkpoint = Checkpoint(plan.options.checkpoint, _fingerprint(plan, labels, seed))
     return Pipeline(plan, labels, learned, held_out, workers, checkpoint, seed)
 
 

@@ -137,8 +137,6 @@ def plan_for(
     if options.descriptor is None and options.cell is None:
         has_colour = not all(picture.grey for picture in pictures)
         options = replace(options, descriptor=Felzenszwalb(4, colour=has_colour))
-    if options.any_angle:
-        symmetries = replace(symmetries, flipped=frozenset(), transposed=frozenset())
     options = replace(
         options, verifier=True, min_size=least / shrink, max_size=most and most / shrink
     )

@@ -1,7 +1,9 @@
 """What a run keeps of each picture beside its results: a labelled set, and each object's crop."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,7 @@ from hogscan.io.outputs import Outputs
 
 
 @dataclass(frozen=True)
-class Keeper:
+class Exporter:
     dataset: Dataset | None
     crops: Path | None
     labels: Sequence[str]
@@ -33,7 +35,17 @@ class Keeper:
             for source in sources:
                 yield from () if source.is_video else self.dataset.targets(source.stem)
 
+    @cached_property
+    def _earlier_crops(self) -> dict[str, list[Path]]:
+        """By their picture's stem."""
+        by_stem = defaultdict(list)
+        for path in filter(self.outputs.wrote, self.crops.glob("*/*.png") if self.crops else ()):
+            by_stem[path.stem.rpartition("-")[0]].append(path)
+        return by_stem
+
     def _save_crops(self, folder: Path, stem: str, pixels: Pixels, found: Detections) -> None:
+        for outdated in self._earlier_crops.get(stem, ()):
+            outdated.unlink(missing_ok=True)
         assert found.classes is not None
         folders = plain_names(self.labels)
         corners = np.hstack([np.floor(found.boxes[:, :2]), np.ceil(found.boxes[:, 2:])]).astype(int)
@@ -43,7 +55,7 @@ class Keeper:
             with self.outputs.replacing(path) as file:
                 Image.fromarray(pixels[y0:y1, x0:x1]).save(file, "PNG")
 
-    def keep(self, source: Source, frame: int | None, pixels: Pixels, found: Detections) -> None:
+    def add(self, source: Source, frame: int | None, pixels: Pixels, found: Detections) -> None:
         if not self.folders:
             return
         stem, pixels = (
