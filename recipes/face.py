@@ -16,6 +16,7 @@ hogscan.train(
     mirror=True,
     verifier=True,
     steps=18_000,
+    proposals=165,
     drawings=True,
     memory=11_000,
     checkpoint="face.checkpoint",

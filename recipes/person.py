@@ -15,6 +15,7 @@ detector = hogscan.train(
     verifier=True,
     width=1.5,
     proposals=125,
+    consistency=0.3,
     steps=(9000, 22_000),
     memory=6000,
     checkpoint="person.checkpoint",

@@ -115,6 +115,7 @@ def _check_output(output: Path, overwrite: bool, options: Mapping[str, Any]) -> 
 @click.option("--width", type=float, help="How wide the verifier's layers are; 1 by default.")
 @click.option("--proposals", type=int, help="The boxes that it is given in a usual picture.")
 @click.option("--drawings", is_flag=True, help="It also learns the objects as line drawings.")
+@click.option("--consistency", type=float, help="How firmly it must answer alike in other colours.")
 @click.option("--memory", type=float, help="Megabytes of pictures that its training may keep.")
 @click.option("--checkpoint", type=PATH, help="A file for its progress, from which a run goes on.")
 @click.option("--seed", type=int, help="The same seed gives the same model.")

@@ -115,6 +115,7 @@ def train(
         steps, width: how long the larger network learns, and how wide its layers are.
         proposals: the boxes of background that a verifier is given in a 640x480 picture.
         drawings: the verifier also learns the objects as line drawings.
+        consistency: how firmly it is held to the same answer in other colours.
         memory: megabytes of decoded pictures that a verifier's training may keep.
         checkpoint: a file for the verifier's progress, from which the same call goes on.
         seed: the same seed gives the same model on the same machine.

@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 from hogscan._core import Error
 from hogscan.boxes import Floats
 from hogscan.model import Template
-from hogscan.training.rejection import calibrate_stages
+from hogscan.training.rejection import DEVIATIONS, calibrate_stages
 from hogscan.training.svm import Features, fit_svm
 
 
 class ExampleCache:
     """Each example remembers the fold of its picture, so that a fold can be left out."""
 
-    def __init__(self, template: Template, capacity: int, penalties: Floats) -> None:
+    def __init__(
+        self, template: Template, capacity: int, penalties: Floats, deviations: float = DEVIATIONS
+    ) -> None:
+        self._deviations = deviations
         self.template = template
         #: Of each channel's weights.
         self.penalties = penalties
@@ -78,7 +81,7 @@ class ExampleCache:
         penalties = np.broadcast_to(self.penalties, self.template.weights.shape).ravel()
         weights, bias = fit_svm(features, labels, c, start, penalties)
         weights = weights.reshape(self.template.weights.shape)
-        stages = calibrate_stages(features, weights, bias)
+        stages = calibrate_stages(features, weights, bias, self._deviations)
         return replace(self.template, weights=weights, bias=bias, stages=stages)
 
     def loss(self, template: Template) -> float:

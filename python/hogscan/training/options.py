@@ -51,6 +51,7 @@ class TrainingOptions:
     width: float = 1
     proposals: int = 200
     drawings: bool = False
+    consistency: float = 0
     memory: float = 400
     checkpoint: PathLike | None = None
 
@@ -75,6 +76,8 @@ class TrainingOptions:
             raise Error(f"steps must be 1 or more, not {self.steps}")
         if not 0.25 <= number("width", self.width) <= 4:
             raise Error(f"width must be from 0.25 to 4, not {self.width}")
+        if not 0 <= number("consistency", self.consistency) <= 10:
+            raise Error(f"consistency must be from 0 to 10, not {self.consistency}")
         if not number("memory", self.memory) >= 0:
             raise Error(f"memory must be 0 or more megabytes, not {self.memory}")
         if self.c is not None and not 0 < number("c", self.c) <= 1e6:
@@ -97,7 +100,7 @@ class TrainingOptions:
 
     def _implied_verifier(self) -> bool | Literal["auto"]:
         """Options that only one kind of model has decide "auto"."""
-        names = ("steps", "width", "proposals", "drawings", "checkpoint")
+        names = ("steps", "width", "proposals", "drawings", "consistency", "checkpoint")
         asking = [name for name in names if getattr(self, name) != getattr(TrainingOptions, name)]
         if asking and not self.verifier:
             raise Error(f"{asking[0]} is for a verifier; add verifier=True")

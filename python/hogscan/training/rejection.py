@@ -8,7 +8,8 @@ from hogscan.training.svm import Features
 
 # Limits lie this many standard deviations below the running score that a window is expected to
 # have if it ends at the threshold.
-_DEVIATIONS = 3.0
+# A template that only proposes may lose a few weak windows.
+DEVIATIONS, PROPOSING_DEVIATIONS = 3.0, 1.75
 # For the rounding of features and weights to bytes.
 _ROUNDING = 0.04
 _FEWEST_EXAMPLES = 20
@@ -29,7 +30,9 @@ def _row_order(parts: Floats) -> list[int]:
     return order
 
 
-def calibrate_stages(features: Features, weights: Features, bias: float) -> tuple[Stage, ...]:
+def calibrate_stages(
+    features: Features, weights: Features, bias: float, deviations: float = DEVIATIONS
+) -> tuple[Stage, ...]:
     """From a template's training examples. `weights` are rows x columns x channels."""
     rows = len(weights)
     parts = np.einsum(
@@ -45,5 +48,5 @@ def calibrate_stages(features: Features, weights: Features, bias: float) -> tupl
     design = np.column_stack([np.ones(near.sum()), running[near, -1]])
     fit = np.linalg.lstsq(design, running[near], rcond=None)[0]
     spread = (running[near] - design @ fit).std(axis=0)
-    intercepts = fit[0] - _DEVIATIONS * spread - _ROUNDING
+    intercepts = fit[0] - deviations * spread - _ROUNDING
     return tuple(zip(order, intercepts.tolist(), np.maximum(fit[1], 0).tolist(), strict=True))

@@ -14,6 +14,7 @@ from hogscan.training.cache import ExampleCache
 from hogscan.training.lighting import channel_penalties
 from hogscan.training.mining import Mined, hard_negatives, likely_proposals, random_negatives
 from hogscan.training.positives import Example
+from hogscan.training.rejection import DEVIATIONS, PROPOSING_DEVIATIONS
 from hogscan.training.workers import Workers
 
 # For all templates together. The solver briefly needs as much again for one of them.
@@ -64,7 +65,10 @@ class Trainer:
         self.workers = workers
         self.proposes = proposes
         penalties = np.ones(1) if proposes else channel_penalties(blank.descriptor)
-        self.caches = [ExampleCache(t, cache_capacity(blank), penalties) for t in blank.templates]
+        deviations = PROPOSING_DEVIATIONS if proposes else DEVIATIONS
+        self.caches = [
+            ExampleCache(t, cache_capacity(blank), penalties, deviations) for t in blank.templates
+        ]
         self.c = 0.0
 
     @property

@@ -77,3 +77,13 @@ def loss_of(
         loss -= (shares * logs * is_object).sum()
         gradient[:, bins] = (np.exp(logs) - shares) * is_object
     return float(loss) / len(outputs), gradient / np.float32(len(outputs))
+
+
+def add_disagreement(outputs: Values, weight: float, gradient: Values) -> None:
+    """Adds the gradient of a cost for the gaps between the outputs of each pair of neighbours.
+
+    The cost is squared up to a gap of 1, and linear beyond.
+    """
+    pull = np.float32(weight / len(outputs)) * (outputs[::2] - outputs[1::2]).clip(-1, 1)
+    gradient[::2] += pull
+    gradient[1::2] -= pull

@@ -21,6 +21,8 @@ class Variety:
     #: From 0 to 1: how far hues are changed.
     recolouring: float
     drawings: bool
+    #: Above 0, patches come in pairs that differ in light alone, and this weighs their agreement.
+    consistency: float
 
 
 def _colour_changes(count: int, variety: Variety, random: np.random.Generator) -> Values:
@@ -64,6 +66,8 @@ def augmented(patches: NDArray[np.uint8], variety: Variety, random: np.random.Ge
     _cover(patches, random)
     if variety.drawings:
         _draw(patches, random)
+    if variety.consistency:
+        patches[1::2] = patches[::2]
     pixels: Values = patches.reshape(len(patches), -1, 4).astype(np.float32)
     pixels -= PATCH_ZERO
     pixels = (pixels @ _colour_changes(len(patches), variety, random)).reshape(len(patches), -1)

@@ -19,7 +19,7 @@ from hogscan.labels.scene import Scene
 from hogscan.training.balance import balancing_weights
 from hogscan.training.network.export import exported
 from hogscan.training.network.layers import SHARD, Layers, Values
-from hogscan.training.network.loss import Targets, loss_of, wanted_probabilities
+from hogscan.training.network.loss import Targets, add_disagreement, loss_of, wanted_probabilities
 from hogscan.training.network.optimiser import Optimiser
 from hogscan.training.verifying.augmenting import augmented
 from hogscan.training.verifying.checkpoint import Checkpoint
@@ -134,6 +134,8 @@ class Fitting:
         examples = Examples(*map(np.concatenate, columns))
         order = self._random(_ORDER, self._round).permutation(len(examples.classes))
         steps = max(len(order) // (_SHARDS_PER_STEP * SHARD), 1)
+        if self._sampler.variety.consistency:
+            order, steps = order.repeat(2), 2 * steps
         return examples, np.resize(order, (steps, _SHARDS_PER_STEP, SHARD))
 
     def _learn(self, examples: Examples, shard: tuple[int, NDArray[np.intp]]) -> _Lesson:
@@ -149,6 +151,7 @@ class Fitting:
         )
         wanted = wanted_probabilities(done.outputs, targets, self._sampler.shape.classes)
         loss, gradient = loss_of(done.outputs, targets, wanted, self._sampler.shape.turn_bins)
+        add_disagreement(done.outputs, self._sampler.variety.consistency, gradient)
         odds = done.outputs[:, BOX_OUTPUTS : BOX_OUTPUTS + wanted.shape[1]].max(axis=1)
         return _Lesson(loss, self._layers.backward(self._parameters, done, gradient), expit(odds))
 

@@ -99,9 +99,9 @@ class Plan:
     @property
     def variety(self) -> Variety:
         """A short run has little time to spend on pictures unlike its own."""
-        if self.symmetries.needs_colour:
-            return Variety(0, 0.3, self.options.drawings)
-        return Variety(0.45 if self.is_long else 0.15, 1, self.options.drawings)
+        usual = 0.45 if self.is_long else 0.15, 1.0
+        share_grey, recolouring = (0, 0.3) if self.symmetries.needs_colour else usual
+        return Variety(share_grey, recolouring, self.options.drawings, self.options.consistency)
 
 
 def _sizes(scenes: Sequence[Scene], pictures: Sequence[Survey]) -> tuple[float, float | None]:
