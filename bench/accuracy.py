@@ -60,7 +60,7 @@ def speed() -> None:
     for kind, ((peer, make_peer), _) in KINDS.items():
         runners = [partial(hogscan.load(kind).detect, threads=1), make_peer(PEERS_USUAL)]
         for size in SIZES:
-            ours, theirs = race(runners, photos(size, 12), repeats=7)
+            ours, theirs = race(runners, photos(size, 12), repeats=15)
             cells = (
                 f"{1000 * ours:.2f} ms",
                 peer,

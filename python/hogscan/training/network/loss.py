@@ -15,7 +15,7 @@ BOX_UNIT = 0.2
 #: The class of a patch that shows no object.
 BACKGROUND = -1
 
-_BOX_WEIGHT = 0.5
+_BOX_WEIGHT = 1.0
 # In box units. Smaller errors are squared.
 _NEGLIGIBLE_ERROR = 0.15
 # The wanted probability rises from 0 to 1 between these overlaps of the corrected box.

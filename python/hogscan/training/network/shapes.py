@@ -42,20 +42,20 @@ def sieve_shape(aspect: float) -> Shape:
     return Shape(_patch(24, 32, aspect), 0.25, layers, 64)
 
 
-def _widened(patch: Size, plan: list[tuple[int, int, int]], width: float) -> Shape:
+def _widened(patch: Size, context: float, plan: list[tuple[int, int, int]], width: float) -> Shape:
     def widened(channels: int) -> int:
         return max(int(channels * width) // CHANNEL_GROUP, 1) * CHANNEL_GROUP
 
     layers = tuple(Convolution(kernel, stride, widened(count)) for kernel, stride, count in plan)
-    return Shape(patch, 0.3, layers, widened(64))
+    return Shape(patch, context, layers, widened(64))
 
 
 def judge_shape(aspect: float, width: float) -> Shape:
     """For the few that pass the sieve: about two million multiply-adds, times `width` squared."""
     plan = [(4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 2, 64), (3, 1, 96)]
-    return _widened(_patch(40, 56, aspect), plan, width)
+    return _widened(_patch(40, 56, aspect), 0.3, plan, width)
 
 
-def quick_shape(width: float) -> Shape:
+def quick_shape(width: float, context: float) -> Shape:
     """For a short run, with no sieve: about one million, times `width` squared."""
-    return _widened((32, 32), [(4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 1, 48)], width)
+    return _widened((32, 32), context, [(4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 1, 48)], width)

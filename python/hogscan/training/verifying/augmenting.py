@@ -17,6 +17,8 @@ _SHARE_COVERED, _WIDEST_COVER = 0.3, 0.42
 
 @dataclass(frozen=True)
 class Variety:
+    #: From 0 to 1: how often patches are covered, cut by a border, or slightly turned.
+    hardship: float
     share_grey: float
     #: From 0 to 1: how far hues are changed.
     recolouring: float
@@ -37,9 +39,9 @@ def _colour_changes(count: int, variety: Variety, random: np.random.Generator) -
     return np.asarray(changes / PATCH_DEVIATION, np.float32)
 
 
-def _cover(patches: NDArray[np.uint8], random: np.random.Generator) -> None:
+def _cover(patches: NDArray[np.uint8], share: float, random: np.random.Generator) -> None:
     """Puts a part of its neighbour over some patches."""
-    covered = np.flatnonzero(random.random(len(patches)) < _SHARE_COVERED)
+    covered = np.flatnonzero(random.random(len(patches)) < share)
     size = np.array(patches.shape[1:3])
     sides = (random.uniform(0.15, _WIDEST_COVER, (len(covered), 2)) * size).astype(int)
     places, sources = random.integers(size - sides + 1, size=(2, *sides.shape)).tolist()
@@ -63,7 +65,7 @@ def _draw(patches: NDArray[np.uint8], random: np.random.Generator) -> None:
 
 def augmented(patches: NDArray[np.uint8], variety: Variety, random: np.random.Generator) -> Values:
     """As a network learns from them: floats around 0. Changes `patches`."""
-    _cover(patches, random)
+    _cover(patches, _SHARE_COVERED * variety.hardship, random)
     if variety.drawings:
         _draw(patches, random)
     if variety.consistency:

@@ -134,7 +134,7 @@ class Sampler:
         slight, free = random.normal(0, _TURN_DEVIATION, len(pooled)), random.random(len(pooled))
         chances = random.random(len(pooled))
         if self.stance is Stance.UPRIGHT:
-            return slight * (chances < _SHARE_TURNED)
+            return slight * (chances < _SHARE_TURNED * self.variety.hardship)
         is_free = (self.stance is Stance.ANY) | (chances < _SHARE_NOT_SET_UPRIGHT)
         return np.where(is_free, 2 * np.pi * free, pooled + slight)
 
@@ -162,7 +162,8 @@ class Sampler:
 
         part = (0, 0, pixels.shape[1], pixels.shape[0])
         # A border would give the angle away.
-        if len(scene.boxes) and self.stance is Stance.UPRIGHT and random.random() < _SHARE_CUT:
+        may_cut = len(scene.boxes) and self.stance is Stance.UPRIGHT
+        if may_cut and random.random() < _SHARE_CUT * self.variety.hardship:
             part = _cut(pixels, scene.boxes[random.integers(len(scene.boxes))], random)
             scene = scene.ignoring(~_are_visible(scene.boxes, part))
             scene = replace(scene, boxes=scene.boxes.clip(part[:2] * 2, part[2:] * 2))

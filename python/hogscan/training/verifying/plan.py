@@ -22,7 +22,7 @@ from hogscan.training.verifying.augmenting import Variety
 _RUN, _ONE_IN, _MOST_HELD_OUT = 4, 6, 320
 # A class with fewer objects than this keeps them all for learning.
 _FEWEST_TO_HOLD_OUT = 6
-_STEPS_PER_OBJECT, _FEWEST_STEPS, _MOST_STEPS = 4, 400, 1500
+_STEPS_PER_OBJECT, _FEWEST_STEPS, _MOST_STEPS = 6, 400, 2400
 # From this many steps on, two networks pay.
 _LONG_RUN = 4000
 # About an object's height in a template. Smaller objects make a scan enlarge the picture.
@@ -87,7 +87,11 @@ class Plan:
         if isinstance(self.options.steps, Iterable):
             return pair("steps", self.options.steps)
         usual = min(max(_STEPS_PER_OBJECT * self.objects, _FEWEST_STEPS), _MOST_STEPS)
-        steps = int(self.options.steps or usual)
+        # Any angle takes two networks in the time of one.
+        steps = int(
+            self.options.steps
+            or (min(usual, _MOST_STEPS // 2) if self.options.any_angle else usual)
+        )
         if steps >= _LONG_RUN:
             return max(steps // 3, 2000), steps
         return (steps if self.options.any_angle else 0), steps
@@ -99,9 +103,9 @@ class Plan:
     @property
     def variety(self) -> Variety:
         """A short run has little time to spend on pictures unlike its own."""
-        usual = 0.45 if self.is_long else 0.15, 1.0
-        share_grey, recolouring = (0, 0.3) if self.symmetries.needs_colour else usual
-        return Variety(share_grey, recolouring, self.options.drawings, self.options.consistency)
+        hardship, share_grey = (1, 0.45) if self.is_long else (0.25, 0.1)
+        colours = (0, 0.3) if self.symmetries.needs_colour else (share_grey, 1)
+        return Variety(hardship, *colours, self.options.drawings, self.options.consistency)
 
 
 def _sizes(scenes: Sequence[Scene], pictures: Sequence[Survey]) -> tuple[float, float | None]:
