@@ -49,7 +49,7 @@ def test_people_on_inria_in_grey(data, model, most_missed):
     assert results.log_average_miss_rate <= most_missed
 
 
-@pytest.mark.parametrize(("model", "floor"), [("face", 0.93), ("face-linear", 0.945)])
+@pytest.mark.parametrize(("model", "floor"), [("face", 0.945), ("face-linear", 0.945)])
 def test_faces_on_cmu_mit(data, model, floor):
     results = hogscan.evaluate(hogscan.load(model), data / "faces/test_scenes.json", iou=0.3)
     assert results.average_precision >= floor
@@ -57,7 +57,7 @@ def test_faces_on_cmu_mit(data, model, floor):
     assert results.recall >= 0.75
 
 
-@pytest.mark.parametrize(("model", "floor"), [("face", 0.935), ("face-linear", 0.83)])
+@pytest.mark.parametrize(("model", "floor"), [("face", 0.945), ("face-linear", 0.85)])
 def test_faces_on_news_photos(data, model, floor):
     results = hogscan.evaluate(hogscan.load(model), data / "faces/test_photos.json")
     assert results.average_precision >= floor
