@@ -116,35 +116,41 @@ class TileScan {
            (x + object.x0 >= 0 && x + object.x1 <= level_.size.width);
   }
 
-  /// In runs of windows with one prior: each at a side border, and all between those.
+  /// In up to three runs: the windows at each side border, and those between, which share a prior.
   void score_row(int template_index, int row) {
     const int count = windows_in_row(template_index, row);
-    const auto prior_of = [&](int i) {
-      const Window window =
-          window_at(template_index, tile_->across.first + i * tile_->across.step, row);
-      return level_prior_ + border_prior_at(job_->settings, job_->model.templates[template_index],
-                                            window, level_.size);
-    };
-    for (int first = 0, end = 0; first < count; first = end) {
-      const float prior = prior_of(first);
-      end = first + 1;
-      if (is_between_sides(template_index, first)) {
-        end = count;
-        while (!is_between_sides(template_index, end - 1)) --end;
-      }
-      score_run(template_index, {row, first * tile_->across.step, tile_->across.step, end - first,
-                                 prior, collector_->threshold()});
-    }
+    int first = 0;
+    int end = count;
+    while (first < end && !is_between_sides(template_index, first)) ++first;
+    while (first < end && !is_between_sides(template_index, end - 1)) --end;
+    score_run(template_index, row, 0, first, true);
+    score_run(template_index, row, first, end, false);
+    score_run(template_index, row, end, count, true);
   }
 
-  void score_run(int template_index, const WindowRun& run) {
-    const Scorer& scorer = job_->prepared.scorers[template_index];
+  /// Scores the tile's windows [first, end) of a row with their highest prior, then corrects that.
+  void score_run(int template_index, int row, int first, int end, bool priors_differ) {
+    if (first == end) return;
     const Template& found = job_->model.templates[template_index];
+    const int step = tile_->across.step;
+    const auto window_in = [&](int column) {
+      return window_at(template_index, tile_->across.first + column, row);
+    };
+    const auto prior_in = [&](int column) {
+      return level_prior_ + border_prior_at(job_->settings, found, window_in(column), level_.size);
+    };
+    WindowRun run{row,         first * step,           step,
+                  end - first, prior_in(first * step), collector_->threshold()};
+    for (int i = first + 1; priors_differ && i < end; ++i)
+      run.prior = std::max(run.prior, prior_in(i * step));
+    const Scorer& scorer = job_->prepared.scorers[template_index];
     for (const Hit& hit : scorer.score(memory_->ring, run, job_->settings.early_rejection,
                                        memory_->scores, job_->kernels)) {
-      const Window window = window_at(template_index, tile_->across.first + hit.column, run.row);
-      collector_->add({object_box(found, window), hit.score, window, found.class_index, found.angle,
-                       hit.score});
+      const float score = hit.score + (priors_differ ? prior_in(hit.column) : run.prior);
+      if (score < run.threshold) continue;
+      const Window window = window_in(hit.column);
+      collector_->add(
+          {object_box(found, window), score, window, found.class_index, found.angle, score});
     }
   }
 

@@ -108,8 +108,8 @@ const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, bool rej
   kernels.score_windows({rows, shape_.rows, weights_.data(), length_, pitch_}, offsets, count,
                         scores);
   for (int i = 0; i < count; ++i) {
-    const float score = scores[i] + bias_ + run.prior;
-    if (score >= run.threshold) scratch.hits.push_back({offsets[i] / channels, score});
+    const float score = scores[i] + bias_;
+    if (score + run.prior >= run.threshold) scratch.hits.push_back({offsets[i] / channels, score});
   }
   return scratch.hits;
 }

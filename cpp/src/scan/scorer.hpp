@@ -43,6 +43,7 @@ struct WindowRun {
 struct Hit {
   /// From the ring's first column, which is the tile's.
   int column;
+  /// Without the prior.
   float score;
 };
 
