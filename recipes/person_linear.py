@@ -15,7 +15,7 @@ trained = hogscan.train(
     sizes=4,
     scale_step=2 ** (1 / 3),
     min_size=96,
-    padding=16,
+    padding=32,
     overlap=0.65,
 )
 # Chosen on the INRIA training scenes, with a model that had seen none of their people.
