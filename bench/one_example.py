@@ -4,10 +4,12 @@ import time
 
 import cv2
 import numpy as np
+from PIL import Image
 
 import hogscan
 from common import data_folder, print_header, print_row
 from hogscan.boxes import sides
+from hogscan.io.images import as_bytes
 from hogscan.labels import Scene, read_labels
 
 CLASSES = {
@@ -23,7 +25,7 @@ _LOWEST_MATCH, _MOST_PER_SIZE = 0.2, 20
 
 
 def _rgb(scene: Scene) -> np.ndarray:
-    return hogscan.read_image(scene.image)[:, :, :3]
+    return np.asarray(Image.fromarray(as_bytes(scene.image)).convert("RGB"))
 
 
 def median_example(scenes: list[Scene]) -> np.ndarray:

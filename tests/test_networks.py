@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from hogscan import _core
 from hogscan.training.network.export import exported
 from hogscan.training.network.layers import SHARD, Layers, product
-from hogscan.training.network.loss import BACKGROUND, BOX_UNIT, Targets, loss_of
+from hogscan.training.network.loss import BACKGROUND, BOX_UNIT, Targets, add_disagreement, loss_of
 from hogscan.training.network.shapes import Convolution, Shape
 from support import run_network
 
@@ -97,3 +97,9 @@ def test_the_exported_network_gives_the_trained_outputs(case):
     expected = layers.forward(parameters, patches).outputs[:, :12] * ([BOX_UNIT] * 4 + [1] * 8)
     outputs = run_network(exported(layers, parameters, [patches]), levels)
     np.testing.assert_allclose(outputs, expected, atol=0.02)
+
+
+def test_disagreement_pulls_each_pair_together():
+    outputs, gradient = np.float32([[0.5], [0], [-2], [3]]), np.zeros((4, 1), np.float32)
+    add_disagreement(outputs, 4, gradient)
+    assert gradient.ravel().tolist() == [0.5, -0.5, -1, 1]

@@ -109,7 +109,8 @@ def read_header(path: PathLike) -> Header:
 
 def is_picture(path: PathLike) -> bool:
     """Whether a decoder of pictures claims the file, which may yet prove damaged."""
-    with suppress(Exception), Path(path).open("rb") as file:  # The decoders raise many kinds.
+    # The decoders raise many kinds.
+    with suppress(Exception), Path(path).open("rb") as file, our_pixel_limit:
         try:
             # Pillow recognises MPEG, but cannot decode it.
             return bool(as_tiff(file)) or open_picture(file).format != "MPEG"
