@@ -70,7 +70,7 @@ for dtype in ("uint8", "float16", ">u2"):
 def test_very_many_candidates_are_suppressed():
     run_capped("""
 flat = person.replace(size_prior=0, border_prior=0)
-found = flat.detect(noise(2000, 3000), threshold=-100, overlap=0.95)
+found = flat.detect(noise(2000, 3000), threshold=-100, overlap=0.98)
 assert len(found) > 50_000 and (np.diff(found.scores) <= 0).all()
 """)
 

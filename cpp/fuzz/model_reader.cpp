@@ -79,8 +79,9 @@ void scan_with(const Detector& detector, std::uint32_t variety) {
     const auto found =
         detector.detect({pixels.data(), width, height, channels}, quick_options(detector.model()));
     counts.with_boxes += found.empty() ? 0 : 1;
-    for (const auto& [box, score, place, kind] : found) {
-      require(std::isfinite(score), "a score is not finite");
+    for (const auto& one : found) {
+      const hogscan::Box& box = one.box;
+      require(std::isfinite(one.score + one.angle), "a score or an angle is not finite");
       require(box.x0 >= 0 && box.x0 <= box.x1 && box.x1 <= static_cast<float>(width) &&
                   box.y0 >= 0 && box.y0 <= box.y1 && box.y1 <= static_cast<float>(height),
               "a box is not in the image");

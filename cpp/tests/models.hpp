@@ -20,7 +20,7 @@ inline void fill_template(Template& t, const Descriptor& descriptor, bool with_s
 
 inline Model random_model(const Descriptor& descriptor, const std::vector<Size>& windows,
                           bool with_stages) {
-  Model model{descriptor, {}, {}, {"thing"}, "{}", {}, {}, {}};
+  Model model{descriptor, {}, {}, {"thing"}, "{}", {}, {}, {}, {}};
   for (const Size window : windows) {
     const auto height = static_cast<float>(window.height);
     Template t{window, {0, 0, static_cast<float>(window.width), height}, height, {}, 0, {}};
@@ -33,7 +33,7 @@ inline Model random_model(const Descriptor& descriptor, const std::vector<Size>&
 }
 
 /// Two looks of one small network with random weights, for two classes.
-inline Model with_verifier(Model model) {
+inline Model with_verifier(Model model, int turn_bins = 0) {
   std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
   const auto layer = [&](Size kernel, int stride, std::size_t inputs, std::size_t outputs) {
     Layer made{kernel, stride, {}, std::vector<float>(outputs, 0.3F)};
@@ -41,11 +41,13 @@ inline Model with_verifier(Model model) {
     for (float& weight : made.weights) weight = static_cast<float>(random() % 2001) / 5e3F - 0.2F;
     return made;
   };
-  const Network network{{{5, 3}, 0.25F}, {layer({3, 2}, 2, 4, 16), layer({2, 1}, 1, 16, 6)}};
-  model.verifier = {{network}, {{0, -0.2F, 0.6F, 0}, {0, 0.2F, 0.7F, 0.5F}}, 0.4F};
+  const Network network{{{5, 3}, 0.25F},
+                        {layer({3, 2}, 2, 4, 16), layer({2, 1}, 1, 16, 6 + turn_bins)}};
+  model.verifier = {{network}, {{0, -0.2F, 0.6F, 0}, {0, 0.2F, 0.7F, 0.5F}}, 0.4F, 0.1F, turn_bins};
   model.labels = {"one", "other"};
   model.calibration = {1.5F, -1};
   model.settings.threshold = -3;
+  model.thresholds = {-3, -2};
   return model;
 }
 
@@ -55,7 +57,8 @@ inline std::vector<Model> tiny_models() {
           random_model(DalalTriggs{{3, 2}, {6, 4}, {3, 4}, 3, true}, {{9, 8}, {6, 12}}, true),
           random_model(Felzenszwalb{}, {{16, 16}}, false),
           random_model(Felzenszwalb{5, true}, {{10, 10}, {5, 15}}, true),
-          with_verifier(random_model(Felzenszwalb{4}, {{8, 8}}, false))};
+          with_verifier(random_model(Felzenszwalb{4}, {{8, 8}}, false)),
+          with_verifier(random_model(Felzenszwalb{4}, {{8, 8}}, false), 5)};
 }
 
 }  // namespace hogscan::tests

@@ -47,7 +47,7 @@ Model make_model(const Case& c) {
     const float even = static_cast<float>(random() % 2001) / 1000 - 1;
     t.weights.push_back(even * 0.1F);
   }
-  Model model{c.descriptor, {t}, {}, {""}, "", {}, {}, {}};
+  Model model{c.descriptor, {t}, {}, {""}, "", {}, {}, {}, {}};
   model.settings.min_size = height;
   model.settings.grey = c.grey;
   return model;

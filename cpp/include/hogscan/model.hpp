@@ -56,14 +56,14 @@ struct Model {
   Settings settings;
   /// The names of its classes, in UTF-8.
   std::vector<std::string> labels{"object"};
-  /// One for each class, in place of the settings' threshold; or none.
-  std::vector<float> thresholds;
   /// The trainer's report, in JSON. The core only carries it.
   std::string report;
   std::optional<Verifier> verifier;
   std::optional<Calibration> calibration;
   /// Written back as they came.
   std::vector<UnknownSection> unknown_sections;
+  /// One for each class, in place of the settings' threshold; or none.
+  std::vector<float> thresholds;
 };
 
 /// These throw Error if anything is out of range or does not fit together.
