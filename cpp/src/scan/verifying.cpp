@@ -108,7 +108,11 @@ void verify(Job& job, const Verifier& verifier, double threshold) {
   if (found.empty()) return;
   const auto grey_odds = static_cast<float>(job.settings.grey_odds);
   const float of_image = grey_odds != 0 && job.memory.octaves.is_grey() ? grey_odds : 0;
-  for (Candidate& c : found) c.score += verifier.linear_weight * c.linear_score + of_image;
+  for (Candidate& c : found) {
+    // Rounded, since its last bits differ between instruction sets.
+    const float linear_score = std::round(c.linear_score * 64) / 64;
+    c.score += verifier.linear_weight * linear_score + of_image;
+  }
   std::sort(found.begin(), found.end(), comes_before);
 }
 
