@@ -104,8 +104,9 @@ class Plan:
     def variety(self) -> Variety:
         """A short run has little time to spend on pictures unlike its own."""
         hardship, share_grey = (1, 0.45) if self.is_long else (0.25, 0.1)
-        colours = (0, 0.3) if self.symmetries.needs_colour else (share_grey, 1)
-        return Variety(hardship, *colours, self.options.drawings, self.options.consistency)
+        share_grey, recolouring = (0, 0.3) if self.symmetries.needs_colour else (share_grey, 1)
+        options = self.options
+        return Variety(hardship, share_grey, recolouring, options.drawings, options.consistency)
 
 
 def _sizes(scenes: Sequence[Scene], pictures: Sequence[Survey]) -> tuple[float, float | None]:
