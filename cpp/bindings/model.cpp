@@ -19,13 +19,15 @@ void bind_verifier(py::module_& module) {
       .def_readwrite("network", &Look::network)
       .def_readwrite("from_score", &Look::from_score)
       .def_readwrite("merge_iou", &Look::merge_iou)
-      .def_readwrite("memory", &Look::memory);
+      .def_readwrite("memory", &Look::memory)
+      .def_readwrite("mirrored", &Look::mirrored);
   bind_struct<Verifier>(module, "Verifier")
       .def_readwrite("networks", &Verifier::networks)
       .def_readwrite("looks", &Verifier::looks)
       .def_readwrite("merge_iou", &Verifier::merge_iou)
       .def_readwrite("linear_weight", &Verifier::linear_weight)
-      .def_readwrite("turn_bins", &Verifier::turn_bins);
+      .def_readwrite("turn_bins", &Verifier::turn_bins)
+      .def_readwrite("support", &Verifier::support);
 }
 
 }  // namespace

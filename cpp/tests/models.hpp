@@ -43,7 +43,8 @@ inline Model with_verifier(Model model, int turn_bins = 0) {
   };
   const Network network{{{5, 3}, 0.25F},
                         {layer({3, 2}, 2, 4, 16), layer({2, 1}, 1, 16, 6 + turn_bins)}};
-  model.verifier = {{network}, {{0, -0.2F, 0.6F, 0}, {0, 0.2F, 0.7F, 0.5F}}, 0.4F, 0.1F, turn_bins};
+  model.verifier = {
+      {network}, {{0, -0.2F, 0.6F, 0}, {0, 0.2F, 0.7F, 0.5F, true}}, 0.4F, 0.1F, turn_bins, 0.5F};
   model.labels = {"one", "other"};
   model.calibration = {1.5F, -1};
   model.settings.threshold = -3;

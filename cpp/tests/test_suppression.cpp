@@ -23,7 +23,7 @@ std::vector<Detection> plain_suppress(const std::vector<Candidate>& candidates, 
 std::vector<Detection> suppress(std::vector<Candidate> candidates, double overlap, bool averaging) {
   const Options options;
   Team team(1, options.should_stop);
-  Suppressor().suppress(candidates, {overlap, 1, averaging ? kWeightPerScore : 0}, team);
+  Suppressor().suppress(candidates, {overlap, 1, kWeightPerScore, averaging}, team);
   return candidates;
 }
 

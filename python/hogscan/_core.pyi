@@ -98,6 +98,7 @@ class Verifier(_Struct):
     merge_iou: float
     linear_weight: float
     turn_bins: int
+    support: float
 
 class Calibration(_Struct):
     slope: float

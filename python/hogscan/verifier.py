@@ -1,6 +1,7 @@
 """The parts of a verifier, and their counterparts in the core. docs/verifier.md explains them."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,10 @@ PATCH_CHANNELS = 4
 BOX_OUTPUTS = 4
 #: Verified scores below this say little.
 LOWEST_ODDS = -4.0
+
+
+def _fields_of(core: object, counterpart: type) -> dict[str, Any]:
+    return {own.name: getattr(core, own.name) for own in fields(counterpart)}
 
 
 def _read_only(values: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -70,12 +75,14 @@ class Look:
     """One pass of a network over the boxes that score `from_score` or more.
 
     Boxes above `merge_iou` are merged first. `memory` is the old score's share in the new one.
+    If `mirrored`, the network sees mirror images.
     """
 
     network: int
     from_score: float
     merge_iou: float
     memory: float = 0.0
+    mirrored: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +90,8 @@ class Verifier:
     """Small networks that judge the linear scan's best windows and correct their boxes.
 
     `linear_weight` times the window's own score is added at the end. With `turn_bins`, they also
-    say how far an object is turned, and the next look sees it upright.
+    say how far an object is turned, and the next look sees it upright. When boxes are merged, the
+    kept one's score rises by `support` times the log of its votes.
     """
 
     networks: tuple[Network, ...]
@@ -91,18 +99,15 @@ class Verifier:
     merge_iou: float
     linear_weight: float = 0.0
     turn_bins: int = 0
+    support: float = 0.0
 
     def to_core(self) -> _core.Verifier:
-        return _core.Verifier(
-            networks=[network.to_core() for network in self.networks],
-            looks=[_core.Look(**vars(look)) for look in self.looks],
-            merge_iou=self.merge_iou,
-            linear_weight=self.linear_weight,
-            turn_bins=self.turn_bins,
-        )
+        networks = [network.to_core() for network in self.networks]
+        looks = [_core.Look(**vars(look)) for look in self.looks]
+        return _core.Verifier(**vars(self) | {"networks": networks, "looks": looks})
 
     @staticmethod
     def from_core(core: _core.Verifier) -> "Verifier":
-        looks = (Look(*(getattr(look, own.name) for own in fields(Look))) for look in core.looks)
+        looks = tuple(Look(**_fields_of(look, Look)) for look in core.looks)
         networks = tuple(map(Network.from_core, core.networks))
-        return Verifier(networks, tuple(looks), core.merge_iou, core.linear_weight, core.turn_bins)
+        return Verifier(**_fields_of(core, Verifier) | {"networks": networks, "looks": looks})

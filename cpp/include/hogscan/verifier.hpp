@@ -45,6 +45,8 @@ struct Look {
   float merge_iou = 1;
   /// The share of the old score in the new one.
   float memory = 0;
+  /// The network sees mirror images, and so makes other mistakes than in the look before.
+  bool mirrored = false;
 };
 
 struct Verifier {
@@ -57,6 +59,9 @@ struct Verifier {
   /// Unless this is 0, the networks also say how far an object is turned in its patch: bin i stands
   /// for i / turn_bins of a full turn anticlockwise. The next look sees it upright.
   int turn_bins = 0;
+  /// In each merge after the first look, a kept box's score rises by this times the log of its
+  /// votes: 1 of its own, and up to 1 from each box that it drops.
+  float support = 0;
 };
 
 /// For trainers: a box, turned about its centre and mirrored.

@@ -46,10 +46,12 @@ void template_fields(File& file, std::vector<Template>& templates) {
 
 template <class File>
 void verifier_fields(File& file, Verifier& verifier) {
-  numbers(file, verifier.merge_iou, verifier.linear_weight, verifier.turn_bins);
-  file.length(verifier.looks, 16);
-  for (Look& look : verifier.looks)
+  numbers(file, verifier.merge_iou, verifier.linear_weight, verifier.turn_bins, verifier.support);
+  file.length(verifier.looks, 20);
+  for (Look& look : verifier.looks) {
     numbers(file, look.network, look.from_score, look.merge_iou, look.memory);
+    file.choice(look.mirrored, 2);
+  }
   file.length(verifier.networks, 16);
   for (Network& network : verifier.networks) {
     numbers(file, network.patch.size.width, network.patch.size.height, network.patch.context);

@@ -88,6 +88,7 @@ void validate_verifier(const Verifier& verifier, std::size_t classes) {
   check_range("the number of networks", networks, 1, limits::kNetworks);
   check_range("turn_bins", verifier.turn_bins, 0, limits::kTurnBins);
   check_range("linear_weight", verifier.linear_weight, -1e6, 1e6);
+  check_range("support", verifier.support, 0, 1e6);
   for (const Network& network : verifier.networks)
     validate_network(network, classes, verifier.turn_bins);
   check_range("the number of looks", static_cast<double>(verifier.looks.size()), 1, limits::kLooks);

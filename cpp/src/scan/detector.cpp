@@ -58,10 +58,11 @@ std::vector<Candidate>& find_verified(Job& job, const Verifier& verifier) {
   return found;
 }
 
-void suppress(Job& job, std::vector<Candidate>& found, double iou, double weight_per_score) {
+void suppress(Job& job, std::vector<Candidate>& found, SuppressionRule within) {
   const Settings& settings = job.settings;
   if (settings.overlap >= 1) return;
-  const SuppressionRule within{settings.overlap, iou, settings.averaging ? weight_per_score : 0};
+  within.overlap = settings.overlap;
+  within.averages = settings.averaging;
   if (job.model.labels.size() == 1) {
     job.memory.suppressor.suppress(found, within, job.team);
   } else {
@@ -78,9 +79,9 @@ std::vector<Detection>& find_objects(Job& job) {
     if (verifier->turn_bins > 0) {
       for (Candidate& c : found) c.box = turned_box(c.box, c.angle);
     }
-    suppress(job, found, verifier->merge_iou, kWeightPerLogOdds);
+    suppress(job, found, merging(*verifier, verifier->merge_iou));
   } else {
-    suppress(job, find_candidates(job, lowest_threshold(job)), 1, kWeightPerScore);
+    suppress(job, find_candidates(job, lowest_threshold(job)), {1, 1, kWeightPerScore});
   }
   // Only now, so that a verified box does not depend on the threshold.
   const auto is_lost = [&](const Detection& d) {
@@ -147,7 +148,7 @@ std::vector<Candidate> Detector::proposals(const ImageView& image, double merge_
                                            const Options& options) const {
   Job job(*prepared_, image, options, Workspace::of_this_thread());
   std::vector<Candidate>& found = find_candidates(job, job.settings.threshold);
-  job.memory.suppressor.suppress(found, {1, merge_iou, 0}, job.team);
+  job.memory.suppressor.suppress(found, {1, merge_iou}, job.team);
   return in_whole_image(found, job.region);
 }
 
@@ -157,7 +158,7 @@ std::vector<Candidate> Detector::sifted(const ImageView& image, double merge_iou
   if (!verifier) fail("the model has no verifier");
   Job job(*prepared_, image, options, Workspace::of_this_thread());
   std::vector<Candidate>& found = find_verified(job, *verifier);
-  job.memory.suppressor.suppress(found, {1, merge_iou, kWeightPerLogOdds}, job.team);
+  job.memory.suppressor.suppress(found, merging(*verifier, merge_iou), job.team);
   return in_whole_image(found, job.region);
 }
 

@@ -69,6 +69,7 @@ void Job::build_octaves(double largest_scale) {
   if (model.verifier) largest_scale *= 8;
   memory.octaves.build(pixels, settings.grey, Octaves::for_scale(largest_scale), team, kernels,
                        times != nullptr ? &times->octaves : nullptr);
+  is_grey = (settings.grey_prior != 0 || settings.grey_odds != 0) && memory.octaves.is_grey();
 }
 
 Extractor& Job::start_extractor(int worker, const Level& level, Resampling resampling,

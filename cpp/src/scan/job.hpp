@@ -51,6 +51,8 @@ struct Job {
   const Lease lease;
   ScanMemory& memory;
   // NOLINTEND(*-avoid-const-or-ref-data-members)
+  /// Set with the octaves, if the scores depend on it.
+  bool is_grey = false;
 };
 
 }  // namespace hogscan

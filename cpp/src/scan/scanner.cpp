@@ -195,8 +195,7 @@ void scan_pyramid(Job& job, const Pyramid& pyramid, double threshold) {
     for (const Level& level : pyramid.levels) largest_scale = std::max(largest_scale, level.scale);
   }
   job.build_octaves(largest_scale);
-  const auto grey_prior = static_cast<float>(job.settings.grey_prior);
-  const float image_prior = grey_prior != 0 && job.memory.octaves.is_grey() ? grey_prior : 0;
+  const float image_prior = job.is_grey ? static_cast<float>(job.settings.grey_prior) : 0;
   job.team.run(
       static_cast<int>(tiles.size()),
       [&](int i, int worker) {

@@ -7,10 +7,19 @@ namespace hogscan {
 namespace {
 
 constexpr double kSimilarIou = 0.5;
+/// Votes that count in a score grow between these, since a step would make the score jump.
+constexpr double kNoVoteIou = 0.4;
+constexpr double kWholeVoteIou = 0.7;
 
-bool are_similar(const Box& a, const Box& b) {
-  const double shared = shared_area(a, b);
-  return shared >= kSimilarIou * (area_of(a) + area_of(b) - shared);
+double vote_of(const Candidate& dropped, const Candidate& kept, const SuppressionRule& rule) {
+  const double shared = shared_area(dropped.box, kept.box);
+  const double either = area_of(dropped.box) + area_of(kept.box) - shared;
+  const double likeness =
+      rule.support > 0
+          ? std::min((shared / either - kNoVoteIou) / (kWholeVoteIou - kNoVoteIou), 1.0)
+          : static_cast<double>(shared >= kSimilarIou * either);
+  if (!(likeness > 0)) return 0;
+  return likeness * std::exp(rule.weight_per_score * (double{dropped.score} - kept.score));
 }
 
 }  // namespace
@@ -37,17 +46,17 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
       continue;
     }
     Group& group = groups_[owners_[i]];
-    if (rule.weight_per_score > 0 && are_similar(candidate.box, group.leader.box)) {
-      const double shortfall = double{group.leader.score} - candidate.score;
-      group.add(candidate.box, std::exp(-rule.weight_per_score * shortfall));
-    }
+    if (rule.averages || rule.support > 0)
+      group.add(candidate.box, vote_of(candidate, group.leader, rule));
   }
   boxes.clear();
   for (const Group& group : groups_) {
     const auto edge = [&](int i) { return static_cast<float>(group.edges[i] / group.weight); };
-    boxes.push_back(group.leader);
-    boxes.back().box = {edge(0), edge(1), edge(2), edge(3)};
+    Candidate& kept = boxes.emplace_back(group.leader);
+    if (rule.averages) kept.box = {edge(0), edge(1), edge(2), edge(3)};
+    if (rule.support > 0) kept.score += static_cast<float>(rule.support * std::log(group.weight));
   }
+  if (rule.support > 0) std::sort(boxes.begin(), boxes.end(), comes_before);
 }
 
 void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& within,
@@ -69,7 +78,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
   // No stricter than within a class, since this pass does not tell the classes apart.
   const double overlap = std::max(between.overlap, within.overlap);
   const double iou = std::max(between.iou, std::min(within.iou, within.overlap));
-  suppress(boxes, {overlap, iou, 0}, team);
+  suppress(boxes, {overlap, iou}, team);
 }
 
 }  // namespace hogscan

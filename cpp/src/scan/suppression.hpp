@@ -10,7 +10,7 @@
 
 namespace hogscan {
 
-/// In an average, a box weighs exp(this times its score) relative to the others.
+/// As `SuppressionRule::weight_per_score`.
 constexpr double kWeightPerScore = 2;
 constexpr double kWeightPerLogOdds = 0.7;
 
@@ -19,8 +19,13 @@ struct SuppressionRule {
   /// Of their intersection over the smaller box, and over their union.
   double overlap = 1;
   double iou = 1;
-  /// The kept box is averaged with the similar ones that it dropped, unless this is 0.
+  /// The boxes that a kept one drops vote for it, if they are similar. One that is weaker by 1 has
+  /// a vote exp(this) times smaller.
   double weight_per_score = 0;
+  /// Whether the kept box becomes the mean of its voters.
+  bool averages = false;
+  /// Its score rises by this times the log of its votes.
+  double support = 0;
 };
 
 /// By falling score, and then by window, so that the order never depends on the threads.
@@ -42,7 +47,7 @@ class Suppressor {
                 const SuppressionRule& between, Team& team);
 
  private:
-  /// A kept candidate, and the weighted sum of the boxes that are averaged with it.
+  /// A kept candidate, its votes, and the sum of its voters' boxes times their votes.
   struct Group {
     Candidate leader;
     std::array<double, 4> edges;

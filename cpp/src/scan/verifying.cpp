@@ -19,14 +19,16 @@ constexpr float kLargestCorrection = 1;
 constexpr float kRadiansPerDegree = 0.0174532925F;
 
 /// The shift is along the patch's own axes.
-Box corrected(const Box& box, float radians, const float* outputs) {
+Box corrected(const PatchPlace& place, const float* outputs) {
   const auto output = [&](int i) {
     return std::clamp(outputs[i], -kLargestCorrection, kLargestCorrection);
   };
+  const Box& box = place.box;
   const float width = box.x1 - box.x0;
   const float height = box.y1 - box.y0;
+  const float across = place.mirrored ? -output(0) : output(0);
   const auto shift =
-      std::complex(output(0) * width, output(1) * height) * std::polar(1.0F, radians);
+      std::complex(across * width, output(1) * height) * std::polar(1.0F, place.angle);
   const float x = (box.x0 + box.x1) / 2 + shift.real();
   const float y = (box.y0 + box.y1) / 2 + shift.imag();
   const float half_width = std::max(width * std::exp(output(2)), 1.0F) / 2;
@@ -43,21 +45,19 @@ float turn_of(const float* odds, int bins) {
          static_cast<float>(bins);
 }
 
-/// As `PatchPlace` takes it.
-float patch_angle(const Verifier& verifier, const Candidate& candidate) {
-  return verifier.turn_bins > 0 ? -candidate.angle * kRadiansPerDegree : 0;
-}
-
 /// Runs the look's network over up to kPatchesAtOnce candidates, and updates them.
 void look_at(const Job& job, const Verifier& verifier, const Look& look, Candidate* first,
              int count, int worker) {
   WorkerMemory& own = *job.memory.workers[worker];
   const PreparedNetwork& network = job.prepared.networks[look.network];
+  const auto place_of = [&](const Candidate& c) {
+    return PatchPlace{c.box, verifier.turn_bins > 0 ? -c.angle * kRadiansPerDegree : 0,
+                      look.mirrored};
+  };
   std::uint8_t* patches = network.patches_in(own.network);
   for (int i = 0; i < count; ++i) {
-    own.patches.cut(job.memory.octaves, verifier.networks[look.network].patch,
-                    {first[i].box, patch_angle(verifier, first[i])}, job.kernels,
-                    patches + i * network.patch_bytes());
+    own.patches.cut(job.memory.octaves, verifier.networks[look.network].patch, place_of(first[i]),
+                    job.kernels, patches + i * network.patch_bytes());
   }
   const float* outputs = job.options.exact ? network.run_in_floats(count, own.network, job.kernels)
                                            : network.run_in_bytes(count, own.network, job.kernels);
@@ -65,17 +65,21 @@ void look_at(const Job& job, const Verifier& verifier, const Look& look, Candida
     const float* odds = outputs + kBoxOutputs;
     const float* best = std::max_element(odds, odds + job.model.labels.size());
     Candidate& candidate = first[i];
-    candidate.box = corrected(candidate.box, patch_angle(verifier, candidate), outputs);
+    candidate.box = corrected(place_of(candidate), outputs);
     candidate.score = look.memory * candidate.score + (1 - look.memory) * *best;
     candidate.class_index = static_cast<int>(best - odds);
     if (verifier.turn_bins > 0) {
       const float turn = turn_of(odds + job.model.labels.size(), verifier.turn_bins);
-      candidate.angle = std::remainder(candidate.angle + turn, 360.0F);
+      candidate.angle = std::remainder(candidate.angle + (look.mirrored ? -turn : turn), 360.0F);
     }
   }
 }
 
 }  // namespace
+
+SuppressionRule merging(const Verifier& verifier, double iou) {
+  return {1, iou, kWeightPerLogOdds, true, verifier.support};
+}
 
 void verify(Job& job, const Verifier& verifier, double threshold) {
   std::vector<Candidate>& found = job.memory.candidates;
@@ -90,8 +94,9 @@ void verify(Job& job, const Verifier& verifier, double threshold) {
   for (const Look& look : verifier.looks) {
     // The first boxes stay on the scan's grid, where the network has learned to expect them.
     const bool is_first = &look == &verifier.looks.front();
-    job.memory.suppressor.suppress(found, {1, look.merge_iou, is_first ? 0 : kWeightPerLogOdds},
-                                   job.team);
+    job.memory.suppressor.suppress(
+        found, is_first ? SuppressionRule{1, look.merge_iou} : merging(verifier, look.merge_iou),
+        job.team);
     const auto is_strong = [&](const Candidate& c) { return c.score >= look.from_score; };
     const auto count = static_cast<int>(
         std::partition_point(found.begin(), found.end(), is_strong) - found.begin());
@@ -105,9 +110,7 @@ void verify(Job& job, const Verifier& verifier, double threshold) {
     found.erase(std::remove_if(found.begin(), found.end(), is_lost), found.end());
     std::sort(found.begin(), found.end(), comes_before);
   }
-  if (found.empty()) return;
-  const auto grey_odds = static_cast<float>(job.settings.grey_odds);
-  const float of_image = grey_odds != 0 && job.memory.octaves.is_grey() ? grey_odds : 0;
+  const float of_image = job.is_grey ? static_cast<float>(job.settings.grey_odds) : 0;
   for (Candidate& c : found) {
     // Rounded, since its last bits differ between instruction sets.
     const float linear_score = std::round(c.linear_score * 64) / 64;

@@ -18,6 +18,7 @@ BACKGROUND = -1
 _BOX_WEIGHT = 1.0
 # In box units. Smaller errors are squared.
 _NEGLIGIBLE_ERROR = 0.15
+_WIDE_GAP = 0.3
 # The wanted probability rises from 0 to 1 between these overlaps of the corrected box.
 _POOR_FIT, _GOOD_FIT = 0.35, 0.7
 
@@ -79,11 +80,14 @@ def loss_of(
     return float(loss) / len(outputs), gradient / np.float32(len(outputs))
 
 
-def add_disagreement(outputs: Values, weight: float, gradient: Values) -> None:
-    """Adds the gradient of a cost for the gaps between the outputs of each pair of neighbours.
+def add_disagreement(outputs: Values, targets: Targets, weight: float, gradient: Values) -> None:
+    """Adds the gradient of a cost for the gaps between the answers for each pair of neighbours.
 
-    The cost is squared up to a gap of 1, and linear beyond.
+    The cost is squared up to a gap of 1 in log-odds, or of `_WIDE_GAP` in a box, and linear beyond.
     """
-    pull = np.float32(weight / len(outputs)) * (outputs[::2] - outputs[1::2]).clip(-1, 1)
+    answers = outputs.copy()
+    answers[:, :BOX_OUTPUTS] -= targets.corrections / BOX_UNIT
+    answers[:, :BOX_OUTPUTS] *= (targets.classes != BACKGROUND)[:, None] / _WIDE_GAP
+    pull = np.float32(weight / len(outputs)) * (answers[::2] - answers[1::2]).clip(-1, 1)
     gradient[::2] += pull
     gradient[1::2] -= pull

@@ -12,6 +12,7 @@ from hogscan.training.network.layers import Values
 
 _LUMA = np.array([[0.299], [0.587], [0.114]])
 _SHARE_DRAWN = 0.07
+_LONGEST_MOVE = 2
 _SHARE_COVERED, _WIDEST_COVER = 0.3, 0.42
 
 
@@ -23,7 +24,7 @@ class Variety:
     #: From 0 to 1: how far hues are changed.
     recolouring: float
     drawings: bool
-    #: Above 0, patches come in pairs that differ in light alone, and this weighs their agreement.
+    #: Above 0, patches come as twins that differ in light and place; this weighs their agreement.
     consistency: float
 
 
@@ -63,13 +64,31 @@ def _draw(patches: NDArray[np.uint8], random: np.random.Generator) -> None:
             patch[is_inside, :3] = paper.clip(0, ACTIVATION_ONE)[:, None]
 
 
-def augmented(patches: NDArray[np.uint8], variety: Variety, random: np.random.Generator) -> Values:
-    """As a network learns from them: floats around 0. Changes `patches`."""
+def disguise(patches: NDArray[np.uint8], variety: Variety, random: np.random.Generator) -> None:
     _cover(patches, _SHARE_COVERED * variety.hardship, random)
     if variety.drawings:
         _draw(patches, random)
-    if variety.consistency:
-        patches[1::2] = patches[::2]
+
+
+def make_twins(patches: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.intp]:
+    """Every second patch becomes the one before it, moved a little. Returns each move, x then y.
+
+    A network with strides would otherwise change its answer with every pixel that a box moves.
+    """
+    moves = np.zeros((len(patches), 2), np.intp)
+    moves[1::2] = random.integers(-_LONGEST_MOVE, _LONGEST_MOVE + 1, (len(patches) // 2, 2))
+    height, width = patches.shape[1:3]
+    around = (_LONGEST_MOVE, _LONGEST_MOVE)
+    padded = np.pad(patches[::2], [(0, 0), around, around, (0, 0)], "edge")
+    for twin, source, (x, y) in zip(
+        patches[1::2], padded, _LONGEST_MOVE - moves[1::2], strict=True
+    ):
+        twin[...] = source[y : y + height, x : x + width]
+    return moves
+
+
+def relit(patches: NDArray[np.uint8], variety: Variety, random: np.random.Generator) -> Values:
+    """As a network learns from them: floats around 0."""
     pixels: Values = patches.reshape(len(patches), -1, 4).astype(np.float32)
     pixels -= PATCH_ZERO
     pixels = (pixels @ _colour_changes(len(patches), variety, random)).reshape(len(patches), -1)

@@ -1,7 +1,7 @@
 """A verified detector on its held-out pictures: its scores as log-odds, and its thresholds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,11 @@ from hogscan.detections import Detections, boxes_of
 from hogscan.detector import Detector
 from hogscan.evaluation.matching import FALSE, IGNORED, TRUE, match
 from hogscan.training.held_out import HeldOut
+from hogscan.training.network.export import with_odds
 from hogscan.training.scenes import from_size
 from hogscan.training.verifying.pictures import Pictures
 from hogscan.training.workers import Workers
-from hogscan.verifier import LOWEST_ODDS
+from hogscan.verifier import LOWEST_ODDS, Verifier
 
 # How firmly the fit holds to the scores as they are. It matters where detections are few.
 _PULL_ON_SLOPE, _PULL_ON_LINEAR, _PULL_ON_ALL, _PULL_ON_A_CLASS = 3.0, 2.0, 0.2, 1.0
@@ -66,6 +67,21 @@ class Trial:
         bounds = [(0.25, None), (0, None)] + [(None, None)] * (len(start) - 2)
         slope, linear, shared, *own = minimize(cost, start, jac=True, bounds=bounds).x.round(3)
         return float(slope), float(linear), np.add(own, shared - linear * linear_mean).tolist()
+
+
+def rescaled(
+    verifier: Verifier, slope: float, linear_weight: float, intercepts: Sequence[float]
+) -> Verifier:
+    """It looks at the same boxes, and gives them the scores that `fitted_odds` describes."""
+    first, *later = verifier.looks
+    shift = float(np.mean(intercepts))
+    return replace(
+        verifier,
+        networks=tuple(with_odds(network, slope, intercepts) for network in verifier.networks),
+        looks=(first, *(replace(one, from_score=slope * one.from_score + shift) for one in later)),
+        linear_weight=linear_weight,
+        support=slope * verifier.support,
+    )
 
 
 def trial_of(

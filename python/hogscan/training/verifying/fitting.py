@@ -21,7 +21,7 @@ from hogscan.training.network.export import exported
 from hogscan.training.network.layers import SHARD, Layers, Values
 from hogscan.training.network.loss import Targets, add_disagreement, loss_of, wanted_probabilities
 from hogscan.training.network.optimiser import Optimiser
-from hogscan.training.verifying.augmenting import augmented
+from hogscan.training.verifying.augmenting import disguise, make_twins, relit
 from hogscan.training.verifying.checkpoint import Checkpoint
 from hogscan.training.verifying.examples import NOT_POOLED, Examples, Pool, Sampler
 from hogscan.training.verifying.pictures import Pictures
@@ -140,18 +140,20 @@ class Fitting:
 
     def _learn(self, examples: Examples, shard: tuple[int, NDArray[np.intp]]) -> _Lesson:
         number, chosen = shard
-        patches = augmented(
-            examples.patches[chosen],
-            self._sampler.variety,
-            self._random(_SHARD, self._step, number),
-        )
-        done = self._layers.forward(self._parameters, patches)
-        targets = Targets(
-            examples.classes[chosen], examples.corrections[chosen], examples.turns[chosen]
-        )
-        wanted = wanted_probabilities(done.outputs, targets, self._sampler.shape.classes)
-        loss, gradient = loss_of(done.outputs, targets, wanted, self._sampler.shape.turn_bins)
-        add_disagreement(done.outputs, self._sampler.variety.consistency, gradient)
+        shape, variety = self._sampler.shape, self._sampler.variety
+        random = self._random(_SHARD, self._step, number)
+        patches, corrections = examples.patches[chosen], examples.corrections[chosen]
+        disguise(patches, variety, random)
+        if variety.consistency:
+            corrections[:, :2] += (
+                make_twins(patches, random) * (1 + 2 * shape.context) / shape.patch
+            )
+        done = self._layers.forward(self._parameters, relit(patches, variety, random))
+        targets = Targets(examples.classes[chosen], corrections, examples.turns[chosen])
+        wanted = wanted_probabilities(done.outputs, targets, shape.classes)
+        loss, gradient = loss_of(done.outputs, targets, wanted, shape.turn_bins)
+        if variety.consistency:
+            add_disagreement(done.outputs, targets, variety.consistency, gradient)
         odds = done.outputs[:, BOX_OUTPUTS : BOX_OUTPUTS + wanted.shape[1]].max(axis=1)
         return _Lesson(loss, self._layers.backward(self._parameters, done, gradient), expit(odds))
 
@@ -170,11 +172,10 @@ class Fitting:
     def network(self) -> Network:
         """As it is now."""
         examples, steps = self._draw_round()
-        random = self._random(_SHARD)
-        shards = steps.reshape(-1, SHARD)[:_SHARDS_FOR_EXPORT]
-        patches = [
-            augmented(examples.patches[chosen], self._sampler.variety, random) for chosen in shards
-        ]
+        variety, random, patches = self._sampler.variety, self._random(_SHARD), []
+        for chosen in steps.reshape(-1, SHARD)[:_SHARDS_FOR_EXPORT]:
+            disguise(shard := examples.patches[chosen], variety, random)
+            patches.append(relit(shard, variety, random))
         return exported(self._layers, self._parameters, patches)
 
     def run(self, checkpoint: Checkpoint) -> Network:

@@ -22,7 +22,7 @@ from hogscan.training.network.shapes import Shape, judge_shape, quick_shape, sie
 from hogscan.training.overlaps import between_classes, iou_within_class
 from hogscan.training.report import finish
 from hogscan.training.scenes import fit_to_scenes, from_size
-from hogscan.training.verifying.calibration import trial_of
+from hogscan.training.verifying.calibration import rescaled, trial_of
 from hogscan.training.verifying.checkpoint import Checkpoint
 from hogscan.training.verifying.examples import Pool, Sampler, Stance, is_background
 from hogscan.training.verifying.fitting import Fitting
@@ -39,9 +39,10 @@ _MORE_TO_TRAIN_ON = 2
 # Above these, boxes are merged: before the first look, and in the judge's pools.
 _PROPOSAL_IOU, _POOLED_IOU = 0.55, 0.65
 _JUDGING = Look(1, LOWEST_ODDS, 0.75), Look(1, LOWEST_ODDS, 0.9, 0.5)
-# A wide judge sees fewer boxes on each object: half the time, for 0.02 of average precision.
-_WIDE_JUDGING = Look(1, LOWEST_ODDS, 0.6), Look(1, -2, 0.55, 0.5)
-_JUDGING_ALONE = Look(0, LOWEST_ODDS, 0.75), Look(0, LOWEST_ODDS, 0.9, 0.5)
+# A wide judge looks once. Its second look would cost more than the sieve's score and the boxes'
+# votes, help no more, and magnify every small change in a box.
+_WIDE_JUDGING = (Look(1, LOWEST_ODDS, 0.65, 0.35),)
+_JUDGING_ALONE = Look(0, LOWEST_ODDS, 0.75, 0.3)
 _TURN_BINS = 24
 _LOWEST_PROPOSAL = -1.3
 _NO_ODDS = -12.0
@@ -136,6 +137,11 @@ class Pipeline:
     def turn_bins(self) -> int:
         return _TURN_BINS if self.plan.options.any_angle else 0
 
+    @property
+    def support(self) -> float:
+        """Votes steady a judge that looks once at what it is handed."""
+        return float(self.plan.options.width > 1 or not self.plan.steps[0])
+
     def fit(
         self,
         name: str,
@@ -169,7 +175,8 @@ class Pipeline:
         return quick_shape(1, context) if self.turn_bins else sieve_shape(aspect), judge
 
     def _sifting(self, linear: Detector, sieve: Network, first: Look, lowest: float) -> Finder:
-        core = linear.replace(verifier=Verifier((sieve,), (first,), 1, 0, self.turn_bins)).core
+        verifier = Verifier((sieve,), (first,), 1, 0, self.turn_bins, self.support)
+        core = linear.replace(verifier=verifier).core
 
         def sift(pixels: Pixels) -> NDArray[np.void]:
             found = core.sifted(pixels, _POOLED_IOU, _core.Options(threshold=_NO_ODDS, threads=1))
@@ -192,24 +199,24 @@ class Pipeline:
         propose, iou = _proposing(linear, learned_from), iou_within_class(self.learned.scenes)
         if not sieve_steps:
             judge = self.fit("judge", judge_layers, propose, steps, Stance.UPRIGHT)
-            return Verifier((judge,), (first, *_JUDGING_ALONE), iou)
+            mirrored = self.plan.symmetries.mirrored >= set(self.labels)
+            looks = first, replace(_JUDGING_ALONE, mirrored=mirrored)
+            return Verifier((judge,), looks, iou, support=self.support)
         aspects = tuple(float(np.divide(*sides(np.array(t.object_box)))) for t in linear.templates)
         sieve = self.fit("sieve", sieve_layers, propose, sieve_steps, Stance.ANY, aspects)
         sieve, lowest = self.gated(linear, sieve, first)
         sift = self._sifting(linear, sieve, first, lowest)
         judge = self.fit("judge", judge_layers, sift, steps, Stance.SET_UPRIGHT)
-        looks = _WIDE_JUDGING if self.plan.options.width > 1 else _JUDGING
-        return Verifier((sieve, judge), (first, *looks), iou, 0, self.turn_bins)
+        later = _WIDE_JUDGING if self.plan.options.width > 1 else _JUDGING
+        return Verifier((sieve, judge), (first, *later), iou, 0, self.turn_bins, self.support)
 
     def calibrated(self, linear: Detector, verifier: Verifier) -> Detector:
         """With scores that are log-odds on the held-out pictures, in colour and in grey."""
         if len(self.labels) > 1:
             linear = linear.replace(**between_classes(self.learned.scenes))
         trial = partial(trial_of, pictures=self.held_out, workers=self.workers)
-        slope, linear_weight, intercepts = trial(linear.replace(verifier=verifier)).fitted_odds()
-        networks = *verifier.networks[:-1], with_odds(verifier.networks[-1], slope, intercepts)
-        verifier = replace(verifier, networks=networks, linear_weight=linear_weight)
-        detector = linear.replace(verifier=verifier)
+        odds = trial(linear.replace(verifier=verifier)).fitted_odds()
+        detector = linear.replace(verifier=rescaled(verifier, *odds))
         if linear.settings.grey or not self.plan.is_long:
             return detector
         if sees_light(linear.descriptor):
