@@ -34,8 +34,12 @@ def trained(name: str, *options: str) -> tuple[hogscan.Detector, str]:
         command = [sys.executable, "-m", "hogscan", "train", labels, "-o", model, *options]
         start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            kibibytes = os.wait4(process.pid, 0)[2].ru_maxrss
-        return hogscan.load(model), f"{time.perf_counter() - start:.0f} s, {kibibytes >> 10} MiB"
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"Training on {name} failed.")
+        return hogscan.load(
+            model
+        ), f"{time.perf_counter() - start:.0f} s, {usage.ru_maxrss >> 10} MiB"
 
 
 def test_scenes(name: str) -> list[Scene]:

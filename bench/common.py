@@ -14,6 +14,8 @@ from PIL import Image, ImageOps
 
 import hogscan
 from hogscan import _core
+from hogscan.io.images import as_bytes
+from hogscan.labels import Scene
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZES = [(640, 480), (1920, 1080)]
@@ -78,3 +80,7 @@ def print_header(*titles: str) -> None:
 
 def print_row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def rgb_of(scene: Scene) -> np.ndarray:
+    return np.asarray(Image.fromarray(as_bytes(scene.image)).convert("RGB"))

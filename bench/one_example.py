@@ -4,12 +4,10 @@ import time
 
 import cv2
 import numpy as np
-from PIL import Image
 
 import hogscan
-from common import data_folder, print_header, print_row
+from common import data_folder, print_header, print_row, rgb_of
 from hogscan.boxes import sides
-from hogscan.io.images import as_bytes
 from hogscan.labels import Scene, read_labels
 
 CLASSES = {
@@ -24,15 +22,11 @@ _MOST_ROWS = 48
 _LOWEST_MATCH, _MOST_PER_SIZE = 0.2, 20
 
 
-def _rgb(scene: Scene) -> np.ndarray:
-    return np.asarray(Image.fromarray(as_bytes(scene.image)).convert("RGB"))
-
-
 def median_example(scenes: list[Scene]) -> np.ndarray:
     objects = [(box, scene) for scene in scenes for box in scene.boxes]
     box, scene = sorted(objects, key=lambda one: sides(one[0])[1])[len(objects) // 2]
     x0, y0, x1, y1 = box.round().astype(int).clip(0)
-    return _rgb(scene)[y0:y1, x0:x1]
+    return rgb_of(scene)[y0:y1, x0:x1]
 
 
 def matched(example: np.ndarray, image: np.ndarray) -> hogscan.Detections:
@@ -66,7 +60,7 @@ def compare() -> None:
         detector = hogscan.train(crops=[example])
         seconds = time.perf_counter() - start
         ours = hogscan.evaluate(detector, tested)
-        theirs = hogscan.evaluate([matched(example, _rgb(scene)) for scene in tested], tested)
+        theirs = hogscan.evaluate([matched(example, rgb_of(scene)) for scene in tested], tested)
         rows.append((ours.average_precision, ours.precision, ours.recall, theirs.average_precision))
         print_row(f"`{name}`", f"{seconds:.2f} s", *(f"{x:.2f}" for x in rows[-1]))
     print_row("Mean", "", *(f"{x:.2f}" for x in np.mean(rows, axis=0)))

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 import hogscan
+from common import rgb_of
 from hogscan.boxes import areas, iou, shared_areas, sides
 from hogscan.labels import Scene
 
@@ -18,14 +19,10 @@ CHANGES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 OUTSIDE = 0.3
 
 
-def _rgb(scene: Scene) -> np.ndarray:
-    return np.asarray(Image.fromarray(hogscan.read_image(scene.image)).convert("RGB"))
-
-
 def survivors(detector: hogscan.Detector, scenes: Sequence[Scene]) -> list[float]:
     """For each change, the share of default detections that have a match at IoU 0.5 after it."""
     kept, total = np.zeros(len(CHANGES)), 0
-    for image in map(_rgb, scenes):
+    for image in map(rgb_of, scenes):
         before = detector.detect(image).boxes
         total += len(before)
         for index, change in enumerate(CHANGES.values() if len(before) else ()):
@@ -48,7 +45,7 @@ def found_at_border(detector: hogscan.Detector, scenes: Sequence[Scene]) -> floa
     found = []
     for scene in scenes:
         if len(scene.boxes):
-            image, box = _rgb(scene), scene.boxes[areas(scene.boxes).argmax()]
+            image, box = rgb_of(scene), scene.boxes[areas(scene.boxes).argmax()]
             if shared_areas(box, np.array([0, 0, *image.shape[1::-1]])) > 0.95 * areas(box):
                 found += [
                     iou(detector.detect(part).boxes, left).max(initial=0) >= 0.4

@@ -9,6 +9,7 @@ from hogscan.training.network.export import exported
 from hogscan.training.network.layers import SHARD, Layers, product
 from hogscan.training.network.loss import BACKGROUND, BOX_UNIT, Targets, add_disagreement, loss_of
 from hogscan.training.network.shapes import Convolution, Shape
+from hogscan.training.verifying.augmenting import make_twins
 from support import run_network
 
 SHAPE = Shape(
@@ -99,7 +100,21 @@ def test_the_exported_network_gives_the_trained_outputs(case):
     np.testing.assert_allclose(outputs, expected, atol=0.02)
 
 
-def test_disagreement_pulls_each_pair_together():
-    outputs, gradient = np.float32([[0.5], [0], [-2], [3]]), np.zeros((4, 1), np.float32)
-    add_disagreement(outputs, 4, gradient)
-    assert gradient.ravel().tolist() == [0.5, -0.5, -1, 1]
+def test_disagreement_pulls_twins_to_the_same_odds_and_the_same_place():
+    outputs, gradient = np.zeros((2, 4, 5), np.float32)
+    outputs[:, 4] = 0.5, 0, -2, 3
+    # The first twin's box follows its move, and the second's does not.
+    outputs[1, 0] = 0.1 / BOX_UNIT
+    moves = np.array([[0, 0, 0, 0], [0.1, 0, 0, 0]] * 2)
+    add_disagreement(outputs, Targets(np.zeros(4, int), moves, np.zeros(4)), 4, gradient)
+    assert gradient[:, 4].tolist() == [0.5, -0.5, -1, 1]
+    np.testing.assert_allclose(gradient[:, 0], [0, 0, 1, -1], atol=1e-6)
+
+
+def test_a_twin_is_its_neighbour_moved_as_stated():
+    patches = np.zeros((40, 9, 11, 4), np.uint8)
+    patches[::2, 4, 5] = 1
+    moves = make_twins(patches, np.random.default_rng(0))
+    places = np.argwhere(patches[..., 0])[:, :0:-1]
+    assert (places - moves == (5, 4)).all()
+    assert moves.any()

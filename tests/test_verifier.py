@@ -9,6 +9,7 @@ from PIL import Image
 
 import hogscan
 from hogscan import _core
+from hogscan.boxes import areas, iou, shared_areas
 from hogscan.detections import boxes_of
 from hogscan.suppression import Rule, suppress_sorted
 from hogscan.training.network.loss import corrected
@@ -97,6 +98,41 @@ def test_a_later_look_leaves_the_weaker_boxes_alone(verified, colour):
     assert is_unchanged[once.scores >= middle].mean() < 0.1
 
 
+def test_a_mirrored_look_sees_mirror_images(verified, colour):
+    look = replace(verified.verifier.looks[0], mirrored=True)
+    mirroring = verified.replace(verifier=replace(verified.verifier, looks=(look,)))
+    options = _core.Options(threshold=0.05, exact=True)
+    proposals = boxes_of(verified.core.proposals(colour, 0.5, options))
+    outputs = run_network(verified.verifier.networks[0], patches_of(colour, proposals, 0, 1))
+    expected = corrected(proposals, outputs[:, :4] * (-1, 1, 1, 1)).clip(0, 512)
+    found = mirroring.detect(colour, overlap=1, exact=True)
+    assert abs(found.boxes[:, None] - expected).max(axis=2).min(axis=1).max() < 0.1
+
+
+def test_dropped_boxes_raise_a_score_by_their_likeness(verified, colour):
+    inner = {"region": (156, 156, 356, 356)}  # So that no box is clipped.
+    every = verified.detect(colour, overlap=1, **inner)
+    supported = verified.replace(verifier=replace(verified.verifier, support=2))
+    found = supported.detect(colour, overlap=0.9, **inner)
+    votes, kept = {}, []
+    for index, (box, score) in enumerate(zip(every.boxes, every.scores, strict=True)):
+        others = every.boxes[kept]
+        drop = Rule(0.9, 0.4).drops(shared_areas(box, others), areas(box), areas(others))
+        if drop.any():
+            first = drop.argmax()
+            likeness = np.clip((iou(box, others[first]) - 0.4) / 0.3, 0, 1)
+            votes[kept[first]] += likeness * np.exp(0.7 * (score - every.scores[kept[first]]))
+        else:
+            kept.append(index)
+            votes[index] = 1
+    expected = {index: every.scores[index] + 2 * np.log(votes[index]) for index in kept}
+    assert max(votes.values()) > 1.3
+    assert (np.diff(found.scores) <= 0).all()
+    for box, score in found:
+        [index] = np.flatnonzero((every.boxes == box).all(axis=1))
+        assert score == pytest.approx(expected[index], abs=1e-4)
+
+
 def test_the_final_suppression_is_pythons(verified, colour):
     inner = {"region": (156, 156, 356, 356)}  # So that no box is clipped.
     every = verified.detect(colour, overlap=1, **inner)
@@ -105,6 +141,18 @@ def test_the_final_suppression_is_pythons(verified, colour):
     assert 10 < len(kept) < len(every)
     np.testing.assert_array_equal(found.scores, every.scores[kept])
     np.testing.assert_allclose(found.boxes, boxes, atol=1e-3)
+
+
+def test_a_box_that_loses_to_another_class_stays_with_a_low_score(verified, colour):
+    network = random_network([(4, 4, 4, 16), (3, 3, 16, 32), (6, 4, 32, 6)])
+    verifier = replace(verified.verifier, networks=(network,))
+    two = verified.replace(label=["a", "b"], verifier=verifier, overlap=0.9)
+    apart, rivals = two.detect(colour), two.replace(class_iou=0.4).detect(colour)
+    are_beaten = rivals.scores == -1.5
+    assert len(rivals) == len(apart)
+    assert 0 < are_beaten.sum() == (~np.isin(apart.scores, rivals.scores)).sum()
+    winners = rivals[~are_beaten]
+    assert (iou(winners.boxes[:, None], winners.boxes) > 0.7).sum() == len(winners)
 
 
 def test_a_box_does_not_depend_on_the_threshold(verified, colour):

@@ -66,8 +66,9 @@ void suppress(Job& job, std::vector<Candidate>& found, SuppressionRule within) {
   if (job.model.labels.size() == 1) {
     job.memory.suppressor.suppress(found, within, job.team);
   } else {
-    job.memory.suppressor.suppress(found, within, {settings.class_overlap, settings.class_iou},
-                                   job.team);
+    SuppressionRule between{settings.class_overlap, settings.class_iou};
+    between.only_lowers = job.model.verifier.has_value();
+    job.memory.suppressor.suppress(found, within, between, job.team);
   }
 }
 

@@ -11,6 +11,9 @@ constexpr double kSimilarIou = 0.5;
 constexpr double kNoVoteIou = 0.4;
 constexpr double kWholeVoteIou = 0.7;
 
+/// Below any threshold that the trainer sets, so that an object gets one class by default.
+constexpr float kBeatenOdds = -1.5F;
+
 double vote_of(const Candidate& dropped, const Candidate& kept, const SuppressionRule& rule) {
   const double shared = shared_area(dropped.box, kept.box);
   const double either = area_of(dropped.box) + area_of(kept.box) - shared;
@@ -30,6 +33,15 @@ void Suppressor::Group::add(const Box& box, double share) {
   weight += share;
 }
 
+void Suppressor::lower_the_beaten(std::vector<Candidate>& boxes) const {
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    const Candidate& leader = groups_[owners_[i]].leader;
+    if (leader.class_index != boxes[i].class_index)
+      boxes[i].score = std::min({boxes[i].score, -leader.score, kBeatenOdds});
+  }
+  std::sort(boxes.begin(), boxes.end(), comes_before);
+}
+
 void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& rule, Team& team) {
   if (rule.overlap >= 1 && rule.iou >= 1) return;
   groups_.clear();
@@ -41,6 +53,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
       team.checkpoint();
       unowned_.claim(candidate.box, rule.overlap, rule.iou, static_cast<int>(groups_.size()),
                      owners_);
+      owners_[i] = static_cast<int>(groups_.size());
       groups_.push_back({candidate, {}, 0});
       groups_.back().add(candidate.box, 1);
       continue;
@@ -49,6 +62,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
     if (rule.averages || rule.support > 0)
       group.add(candidate.box, vote_of(candidate, group.leader, rule));
   }
+  if (rule.only_lowers) return lower_the_beaten(boxes);
   boxes.clear();
   for (const Group& group : groups_) {
     const auto edge = [&](int i) { return static_cast<float>(group.edges[i] / group.weight); };
@@ -60,7 +74,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
 }
 
 void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& within,
-                          const SuppressionRule& between, Team& team) {
+                          SuppressionRule between, Team& team) {
   const auto by_class = [](const Candidate& a, const Candidate& b) {
     return a.class_index < b.class_index;
   };
@@ -76,9 +90,9 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
   boxes.erase(kept, boxes.end());
   std::sort(boxes.begin(), boxes.end(), comes_before);
   // No stricter than within a class, since this pass does not tell the classes apart.
-  const double overlap = std::max(between.overlap, within.overlap);
-  const double iou = std::max(between.iou, std::min(within.iou, within.overlap));
-  suppress(boxes, {overlap, iou}, team);
+  between.overlap = std::max(between.overlap, within.overlap);
+  between.iou = std::max(between.iou, std::min(within.iou, within.overlap));
+  suppress(boxes, between, team);
 }
 
 }  // namespace hogscan

@@ -26,6 +26,8 @@ struct SuppressionRule {
   bool averages = false;
   /// Its score rises by this times the log of its votes.
   double support = 0;
+  /// For log-odds: a box stays, with no more of a chance than the stronger one leaves it.
+  bool only_lowers = false;
 };
 
 /// By falling score, and then by window, so that the order never depends on the threads.
@@ -44,7 +46,7 @@ class Suppressor {
   void suppress(std::vector<Candidate>& boxes, const SuppressionRule& rule, Team& team);
   /// The same within each class, and then by the second rule between classes.
   void suppress(std::vector<Candidate>& boxes, const SuppressionRule& within,
-                const SuppressionRule& between, Team& team);
+                SuppressionRule between, Team& team);
 
  private:
   /// A kept candidate, its votes, and the sum of its voters' boxes times their votes.
@@ -56,9 +58,11 @@ class Suppressor {
     void add(const Box& box, double share);
   };
 
+  void lower_the_beaten(std::vector<Candidate>& boxes) const;
+
   std::vector<Candidate> of_class_;
   std::vector<Group> groups_;
-  /// For each candidate, the group that suppressed it, or -1.
+  /// For each candidate, its group, or -1 until it has one.
   std::vector<int> owners_;
   BoxTree unowned_;
 };

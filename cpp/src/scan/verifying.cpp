@@ -13,6 +13,8 @@ namespace {
 
 /// Log-odds below this are not worth suppressing or reporting.
 constexpr float kHopeless = -6;
+/// Boxes this far short of a later look still vote.
+constexpr float kVotingMargin = 2;
 /// No network is trained on larger corrections, and these keep every box finite.
 constexpr float kLargestCorrection = 1;
 
@@ -84,7 +86,9 @@ SuppressionRule merging(const Verifier& verifier, double iou) {
 void verify(Job& job, const Verifier& verifier, double threshold) {
   std::vector<Candidate>& found = job.memory.candidates;
   const Size image = job.pixels.size();
-  const float lowest = std::min(kHopeless, static_cast<float>(threshold));
+  float lowest = std::min(kHopeless, static_cast<float>(threshold));
+  for (auto later = verifier.looks.begin() + 1; later != verifier.looks.end(); ++later)
+    lowest = std::min(lowest, later->from_score - kVotingMargin);
   const auto is_lost = [&](const Candidate& c) {
     return c.score < lowest || is_outside(c.box, image);
   };

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-import yaml
 from PIL import Image
 
 from hogscan._core import Error
@@ -16,17 +15,25 @@ from hogscan.boxes import centres, sides
 from hogscan.detections import Detections
 from hogscan.io.images import Pixels
 from hogscan.io.outputs import Outputs
-from hogscan.io.picture_files import read_header
+from hogscan.io.picture_files import as_tiff, opened_file
+from hogscan.io.pillow import open_picture, orientation_of
 
 _AS_THEY_ARE = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
 
 
 def _can_be_copied(path: Path) -> bool:
     """Tools disagree about EXIF turns, and about whatever is not a plain JPEG or PNG."""
-    if path.suffix.lower() not in _AS_THEY_ARE or read_header(path).orientation != 1:
+    if path.suffix.lower() not in _AS_THEY_ARE:
         return False
-    with Image.open(path) as picture:
-        return picture.format == _AS_THEY_ARE[path.suffix.lower()] and picture.mode in ("L", "RGB")
+    with opened_file(path) as file:
+        if as_tiff(file):
+            return False
+        picture = open_picture(file)
+        is_plain = picture.format == _AS_THEY_ARE[path.suffix.lower()] and picture.mode in (
+            "L",
+            "RGB",
+        )
+        return is_plain and orientation_of(picture) == 1
 
 
 class Dataset(ABC):
@@ -103,6 +110,8 @@ class Yolo(Dataset):
             raise Error(f"{path}: the labels there number other classes; export to a new folder")
 
     def begin(self) -> None:
+        import yaml
+
         super().begin()
         self._write("classes.txt", "".join(f"{name}\n" for name in self._labels))
         # Ultralytics insists on both parts.

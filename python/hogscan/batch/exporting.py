@@ -43,14 +43,17 @@ class Exporter:
             by_stem[path.stem.rpartition("-")[0]].append(path)
         return by_stem
 
+    @cached_property
+    def _class_folders(self) -> list[str]:
+        return plain_names(self.labels)
+
     def _save_crops(self, folder: Path, stem: str, pixels: Pixels, found: Detections) -> None:
         for outdated in self._earlier_crops.get(stem, ()):
             outdated.unlink(missing_ok=True)
         assert found.classes is not None
-        folders = plain_names(self.labels)
         corners = np.hstack([np.floor(found.boxes[:, :2]), np.ceil(found.boxes[:, 2:])]).astype(int)
         for number, (x0, y0, x1, y1) in enumerate(corners.tolist()):
-            path = folder / folders[found.classes[number]] / f"{stem}-{number + 1}.png"
+            path = folder / self._class_folders[found.classes[number]] / f"{stem}-{number + 1}.png"
             path.parent.mkdir(parents=True, exist_ok=True)
             with self.outputs.replacing(path) as file:
                 Image.fromarray(pixels[y0:y1, x0:x1]).save(file, "PNG")

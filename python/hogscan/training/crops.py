@@ -30,7 +30,7 @@ from hogscan.training.layout import Pose, poses_of
 from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import Example, Placement, copies_for, cut_examples, variations
 from hogscan.training.report import finish
-from hogscan.training.survey import Survey, survey
+from hogscan.training.survey import Survey, survey, usual_size
 from hogscan.training.trainer import Trainer, cache_capacity
 from hogscan.training.workers import Workers
 
@@ -71,12 +71,7 @@ def _geometry(crop: Size, options: TrainingOptions) -> tuple[Descriptor, Size, S
         descriptor, size, window = _descriptor_for(given, options), crop, given
     if options.object_box is None:
         return descriptor, size, window, (0, 0, *window)
-    box = np.array(options.object_box, float)
-    if box.shape != (4,) or not ((box[:2] >= 0) & (box[:2] < box[2:]) & (box[2:] <= crop)).all():
-        raise Error(
-            f"object_box must be x0, y0, x1, y1 within the crops ({crop[0]}x{crop[1]}), not "
-            f"{options.object_box}"
-        )
+    box = options.box_in(crop)
     corner = np.subtract(size, window) // 2
     x0, y0, x1, y1 = (box * np.tile(np.divide(size, crop), 2) - np.tile(corner, 2)).tolist()
     return descriptor, size, window, (x0, y0, x1, y1)
@@ -151,11 +146,6 @@ def _min_size(pictures: list[Survey], size: Size, own_size: float) -> float:
     return own_size * min(1, float(np.quantile(heights, 0.05)) / size[1])
 
 
-def _usual_size(pictures: list[Survey]) -> Size:
-    width, height = np.median([picture.size for picture in pictures], axis=0)
-    return round(width), round(height)
-
-
 def train_from_crops(
     crops: Sequence[ImageLike],
     negatives: Sequence[ImageLike],
@@ -173,7 +163,7 @@ def train_from_crops(
         )
     surveyed = survey([*crops, *negatives], workers)
     pictures, backgrounds = surveyed[: len(crops)], surveyed[len(crops) :]
-    descriptor, size, window, box = _geometry(_usual_size(pictures), options)
+    descriptor, size, window, box = _geometry(usual_size(pictures), options)
     poses = poses_of(descriptor, window, box, options)
     cell = descriptor.step[0]
     settings = options.settings(

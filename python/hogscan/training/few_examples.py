@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hogscan._core import Error
-from hogscan.boxes import Floats, centres, sides
-from hogscan.checks import corners
+from hogscan.boxes import Floats, Size, centred_box, centres, sides
 from hogscan.descriptors import Felzenszwalb
 from hogscan.detector import Detector
 from hogscan.io.images import ImageLike, as_pixels
@@ -16,7 +15,7 @@ from hogscan.training.backdrops import plain_backdrops, versions_of
 from hogscan.training.layout import Pose, poses_of
 from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import Placement, cut_examples, variations
-from hogscan.training.survey import survey
+from hogscan.training.survey import survey, usual_size
 from hogscan.training.whitening import discriminant
 from hogscan.training.workers import Workers
 
@@ -27,24 +26,20 @@ _CELLS_ON_EXAMPLE = 80
 _COPIES, _MOST_CROPS = 24, 500
 _SMALLEST_SIDE = 8
 # Most false windows are small.
-_SIZE_PRIOR = 0.4
+_SIZE_PRIOR = 0.25
 # The threshold is this share of the example's score, or as many deviations of the background's.
-_LEAST_SHARE, _LEAST_DEVIATIONS, _MOST_SHARE = 0.4, 6.0, 0.75
+_LEAST_SHARE, _LEAST_DEVIATIONS, _MOST_SHARE = 0.45, 7.0, 0.75
 # A score of -1 lies this far from the background's to the threshold, so that few windows reach it.
 _LOWEST_USEFUL = 0.5
 
 
-def _object_box(size: Floats, options: TrainingOptions) -> Floats:
+def _object_box(size: Size, options: TrainingOptions) -> Floats:
     if options.needs_svm:
         raise Error(
             "window, margin, c, rounds, align and Dalal-Triggs features need negatives: pictures "
             "without the object"
         )
-    box = np.array(
-        (0, 0, *size) if options.object_box is None else corners("object_box", options.object_box)
-    )
-    if not ((box[:2] >= 0) & (box[2:] <= size)).all():
-        raise Error("object_box must be x0, y0, x1, y1 within the crops ({:g}x{:g})".format(*size))
+    box = options.box_in(size)
     if sides(box).min() < _SMALLEST_SIDE:
         raise Error(f"the example must be at least {_SMALLEST_SIDE} px a side")
     return box
@@ -60,13 +55,8 @@ def _blank(box: Floats, grey: bool, options: TrainingOptions) -> tuple[Detector,
     rows = min(rows, max(round(height / cell), 3))
     columns = min(max(round(rows * width / height), 2), 48)
     window = columns * cell, rows * cell
-    inner = window[1] * width / height
-    poses = poses_of(
-        descriptor,
-        window,
-        ((window[0] - inner) / 2, 0, (window[0] + inner) / 2, window[1]),
-        options,
-    )
+    inner = centred_box(window, (window[1] * width / height, window[1]))
+    poses = poses_of(descriptor, window, inner, options)
     settings = options.settings(
         min_size=least, padding=cell, overlap=0.5, grey=grey, threshold=0, size_prior=_SIZE_PRIOR
     )
@@ -86,12 +76,12 @@ def train_from_few(
     pictures = survey(crops, workers)
     if all(np.ptp(as_pixels(crop), axis=(0, 1)).max() == 0 for crop in crops):
         raise Error("crops: the example is blank, so there is nothing to learn")
-    size = np.median([picture.size for picture in pictures], axis=0)
+    size = usual_size(pictures)
     box = _object_box(size, options)
     blank, poses = _blank(box, all(picture.grey for picture in pictures), options)
     # Twice the template's pixels keep all its detail, and a large crop would be slow to turn.
     zoom = min(2 * poses[0].upright[1] / sides(box)[1], 1)
-    width, height = np.maximum(size * zoom, 1).round().astype(int).tolist()
+    width, height = np.maximum(np.multiply(size, zoom), 1).round().astype(int).tolist()
     box, backdrops = box * zoom, plain_backdrops((width, height))
     scanner = blank.replace(min_size=sides(box)[1], scale_step=options.size_step)
     sums = [np.zeros(pose.template.weights.size) for pose in poses]

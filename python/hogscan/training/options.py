@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
+import numpy as np
+
 from hogscan._core import Error
-from hogscan.boxes import Box, Size
-from hogscan.checks import number, pair, whole_number
+from hogscan.boxes import Box, Floats, Size
+from hogscan.checks import corners, number, pair, whole_number
 from hogscan.descriptors import DalalTriggs, Descriptor
 from hogscan.io.files import PathLike
 from hogscan.options import Settings
@@ -163,6 +165,18 @@ class TrainingOptions:
         """Whether they ask for what a discriminant from examples alone cannot give."""
         given = (self.window, self.margin, self.c, self.rounds, self.align or None)
         return any(x is not None for x in given) or isinstance(self.descriptor, DalalTriggs)
+
+    def box_in(self, crop: Size) -> Floats:
+        """Where the object lies in crops of this size."""
+        box = np.array(
+            (0, 0, *crop) if self.object_box is None else corners("object_box", self.object_box)
+        )
+        if not ((box[:2] >= 0) & (box[:2] < box[2:]) & (box[2:] <= crop)).all():
+            raise Error(
+                f"object_box must be x0, y0, x1, y1 within the crops ({crop[0]}x{crop[1]}), not "
+                f"{self.object_box}"
+            )
+        return box
 
     def for_alignment(self) -> "TrainingOptions":
         """Of a quick model with one upright template."""

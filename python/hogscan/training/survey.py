@@ -54,3 +54,8 @@ def survey(images: Sequence[ImageLike], workers: Workers) -> list[Survey]:
         listed = "\n  ".join(faults[:_MOST_LISTED])
         raise Error(f"{len(faults)} of {len(images)} pictures cannot be used:\n  {listed}")
     return [result for result in results if isinstance(result, Survey)]
+
+
+def usual_size(pictures: Sequence[Survey]) -> Size:
+    width, height = np.median([picture.size for picture in pictures], axis=0)
+    return round(width), round(height)

@@ -14,9 +14,12 @@ from hogscan.boxes import Floats
 
 STATISTICS = Path(__file__).with_name("background.npz")
 # Added to each variance, as a part of their mean. Less lets a template lean on the example's noise.
-_RIDGE = 0.5
+_RIDGE = 0.8
 # Patches of one colour are common in the statistics, but seldom of the example's very colour.
 _COLOUR_CHANNELS, _COLOUR_GAIN = slice(31, 34), 3
+_SIGNED_CHANNELS = 18
+# Distances from the middle, where 1 is a side's, and the values there.
+_SIGN_FADES, _WEIGHT_FADES = ((0.3, 0.8), (0, 0.5)), ((0.5, 1.1), (1, 0))
 
 
 @cache
@@ -28,6 +31,20 @@ def _statistics() -> tuple[Floats, Floats]:
     # Fading them out, unlike cutting them off, leaves a matrix that is a covariance.
     fading = np.bartlett(len(every) + 2)[1:-1].astype(np.float32)
     return mean, every * (fading[:, None] * fading)[:, :, None, None]
+
+
+def _without_surroundings(difference: Floats) -> Floats:
+    """Towards its rim a crop shows what lay behind the object, which differs next time.
+
+    So there an edge may have either sign, and the corners count for little.
+    """
+    y, x = ((np.arange(count) + 0.5) / count * 2 - 1 for count in difference.shape[:2])
+    radii = np.hypot(y[:, None], x)[..., None]
+    result = difference.copy()
+    signed = result[..., :_SIGNED_CHANNELS]
+    opposite = np.roll(signed, _SIGNED_CHANNELS // 2, axis=2)
+    signed += np.interp(radii, *_SIGN_FADES) * (opposite - signed)
+    return np.asarray(result * np.interp(radii, *_WEIGHT_FADES))
 
 
 def discriminant(example: Floats) -> tuple[Floats, float, float]:
@@ -51,10 +68,10 @@ def discriminant(example: Floats) -> tuple[Floats, float, float]:
         whole = np.fft.irfft2((spectrum @ waves[..., None])[..., 0], size, axes=(0, 1))
         return np.asarray(whole[reach : reach + rows, reach : reach + columns].ravel())
 
-    difference = (example - mean).ravel()
+    difference = example - mean
     system = LinearOperator((example.size,) * 2, lambda w: spread(w) + ridge * w, dtype=float)
-    weights = cg(system, difference, rtol=0.003, maxiter=100)[0]
+    weights = cg(system, _without_surroundings(difference).ravel(), rtol=0.003, maxiter=100)[0]
     weights.reshape(example.shape)[..., _COLOUR_CHANNELS] *= _COLOUR_GAIN
-    weights /= weights @ difference
+    weights /= weights @ difference.ravel()
     grid = weights.reshape(example.shape)
     return grid, -float((grid * mean).sum()), float(np.sqrt(weights @ spread(weights)))
