@@ -14,6 +14,7 @@ from hogscan.options import Settings
 from hogscan.training.layout import Pose, mismatch, poses_of
 from hogscan.training.options import TrainingOptions
 from hogscan.training.overlaps import within_class
+from hogscan.training.survey import Survey
 
 #: A template takes boxes whose aspect ratio is within this factor of its own as they are.
 ASPECT_TOLERANCE = 1.35
@@ -25,7 +26,7 @@ _MOST_ASPECTS, _MOST_ASPECTS_AT_ANY_ANGLE = 4, 2
 _ROWS_AT_NO_COST = 7
 # A verifier also merges boxes by their union.
 _MOST_OVERLAP, _MOST_VERIFIED_OVERLAP = 0.75, 0.95
-_BELOW_SMALLEST_LABEL = 0.8
+_BELOW_SMALLEST_LABEL, _ABOVE_LARGEST_LABEL = 0.8, 3
 _MOST_ENLARGEMENT = 3
 # The smallest sizes have most of the windows, and most of the objects that were left unlabelled.
 _SIZE_PRIOR = 0.1
@@ -105,6 +106,17 @@ def _min_size(sizes: Floats, poses: list[Pose]) -> int:
     # Labelled objects are often close-ups, and sizes from the template's up cost no enlargement.
     reach = min(_BELOW_SMALLEST_LABEL * sizes[:, 1].min(), own_size)
     return math.floor(max(reach, floor))
+
+
+def choose_max_size(
+    scenes: Sequence[Scene], pictures: Sequence[Survey], options: TrainingOptions
+) -> float | None:
+    """Far above the largest label, if that is still less than the pictures' height."""
+    if options.max_size is not None:
+        return options.max_size
+    largest = max(sides(scene.boxes)[:, 1].max(initial=0) for scene in scenes)
+    most = math.ceil(_ABOVE_LARGEST_LABEL * max(largest, options.min_size or 0))
+    return most if most < np.median([picture.size[1] for picture in pictures]) else None
 
 
 def choose_settings(

@@ -13,13 +13,13 @@ from hogscan.descriptors import Felzenszwalb
 from hogscan.detector import Detector
 from hogscan.labels.scene import Scene
 from hogscan.model import Template
-from hogscan.training.choices import choose_descriptor
+from hogscan.training.choices import choose_descriptor, choose_max_size
 from hogscan.training.held_out import HeldOut
 from hogscan.training.options import TrainingOptions
 from hogscan.training.overlaps import between_classes
 from hogscan.training.report import finish
 from hogscan.training.scenes import train_from_scenes
-from hogscan.training.survey import survey
+from hogscan.training.survey import Survey, survey
 from hogscan.training.symmetry import Symmetries, symmetries_of
 from hogscan.training.verifying.pipeline import train_verified
 from hogscan.training.verifying.plan import Plan, plan_for
@@ -29,6 +29,8 @@ from hogscan.training.workers import Workers
 _FEWEST_OF_ONE_CLASS, _FEWEST_OF_SEVERAL = 50, 20
 # From this many objects on, a linear model is slow to train and hardly ever wins.
 _MANY_OBJECTS = 500
+# Classes times pictures, since a linear model goes through all the pictures for each class.
+_MOST_CLASS_PICTURES = 120
 _GOOD_ENOUGH = 0.9
 # Of average precision. The two kinds are not tested on quite the same pictures.
 _TO_WIN_BY = 0.02
@@ -84,8 +86,16 @@ class _Rivals:
     seed: int
 
     @cached_property
+    def pictures(self) -> list[Survey]:
+        return survey([scene.image for scene in self.scenes], self.workers)
+
+    @cached_property
     def linear(self) -> tuple[Detector, HeldOut]:
         options, random = replace(self.options, verifier=False), np.random.default_rng(self.seed)
+        if self.options.verifier == "auto":
+            options = replace(
+                options, max_size=choose_max_size(self.scenes, self.pictures, options)
+            )
         if len(self.labels) > 1 and options.descriptor is None:
             sizes = np.concatenate([sides(scene.boxes) for scene in self.scenes])
             cell = choose_descriptor(sizes, options).step[0]
@@ -100,9 +110,8 @@ class _Rivals:
 
     @cached_property
     def plan(self) -> Plan:
-        pictures = survey([scene.image for scene in self.scenes], self.workers)
         options = replace(self.options, mirror=bool(self.symmetries.mirrored))
-        return plan_for(self.scenes, pictures, self.symmetries, options)
+        return plan_for(self.scenes, self.pictures, self.symmetries, options)
 
     @cached_property
     def verified(self) -> tuple[Detector, HeldOut]:
@@ -115,13 +124,14 @@ class _Rivals:
         objects, has_classes = sum(len(s.boxes) for s in self.scenes), len(self.labels) > 1
         if objects < (_FEWEST_OF_SEVERAL if has_classes else _FEWEST_OF_ONE_CLASS):
             return False, "too few objects for a verifier"
-        is_contest = not has_classes and objects < _MANY_OBJECTS
+        is_quick = not has_classes or len(self.labels) * len(self.scenes) <= _MOST_CLASS_PICTURES
+        is_contest = is_quick and objects < _MANY_OBJECTS
         if is_contest and (without := self.linear[1].average_precision()) >= _GOOD_ENOUGH:
             return False, f"its held-out AP is {without:.2f}"
         if not self.plan.is_possible:
             return False, "too few pictures for a verifier"
         if not is_contest:
-            return True, "several classes" if has_classes else "many objects"
+            return True, "many objects" if is_quick else "several classes"
         with_one = self.verified[1].average_precision()
         why = f"held-out AP {with_one:.2f} with a verifier, and {without:.2f} without"
         return with_one > without + _TO_WIN_BY, why

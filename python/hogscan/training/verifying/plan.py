@@ -12,6 +12,7 @@ from hogscan.boxes import sides
 from hogscan.checks import pair
 from hogscan.descriptors import Felzenszwalb
 from hogscan.labels.scene import Scene
+from hogscan.training.choices import choose_max_size
 from hogscan.training.folds import originals_of
 from hogscan.training.options import TrainingOptions
 from hogscan.training.survey import Survey
@@ -28,7 +29,7 @@ _LONG_RUN = 4000
 # About an object's height in a template. Smaller objects make a scan enlarge the picture.
 _OWN_SIZE = 24
 _SMALLEST_SIZE = 8
-_BELOW_SMALLEST, _ABOVE_LARGEST = 0.6, 3
+_BELOW_SMALLEST = 0.6
 _LARGE_PICTURE = 1e6
 
 
@@ -109,14 +110,11 @@ class Plan:
         return Variety(hardship, share_grey, recolouring, options.drawings, options.consistency)
 
 
-def _sizes(scenes: Sequence[Scene], pictures: Sequence[Survey]) -> tuple[float, float | None]:
-    """The smallest and the largest height to scan for."""
+def _min_size(scenes: Sequence[Scene]) -> float:
     heights = np.concatenate([sides(scene.boxes)[:, 1] for scene in scenes])
     # A stray tiny label would make every scan slow. A verifier reaches below the first level.
     smallest = max(heights.min(), 0.5 * np.quantile(heights, 0.05), _SMALLEST_SIZE)
-    least = math.floor(max(_BELOW_SMALLEST * smallest, min(smallest, _OWN_SIZE)))
-    most = math.ceil(_ABOVE_LARGEST * heights.max())
-    return least, most if most < np.median([picture.size[1] for picture in pictures]) else None
+    return math.floor(max(_BELOW_SMALLEST * smallest, min(smallest, _OWN_SIZE)))
 
 
 def plan_for(
@@ -125,13 +123,8 @@ def plan_for(
     symmetries: Symmetries,
     options: TrainingOptions,
 ) -> Plan:
-    least, most = _sizes(scenes, pictures)
-    least = least if options.min_size is None else options.min_size
-    most = (
-        (most and max(most, _ABOVE_LARGEST * least))
-        if options.max_size is None
-        else options.max_size
-    )
+    least = _min_size(scenes) if options.min_size is None else options.min_size
+    most = choose_max_size(scenes, pictures, options)
     shrink, area = 1, np.median([math.prod(picture.size) for picture in pictures])
     while (
         least / shrink >= 1.3 * _OWN_SIZE
