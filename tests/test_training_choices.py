@@ -87,9 +87,10 @@ def test_one_example_is_found_from_half_its_size_up():
     assert not any(len(detector.detect(picture)) for picture in ring_examples()[1])
 
 
-def test_an_icon_of_one_colour_on_transparency():
+@pytest.mark.parametrize("ground", [(33, 150, 243, 0), "white"])
+def test_an_icon_of_one_colour_on_transparency_or_a_plain_ground(ground):
     [peak] = shapes_scenes(["#2196f3 peak"], 1)
-    icon = Image.new("RGBA", (48, 48), (33, 150, 243, 0))
+    icon = Image.new("RGBA", (48, 48), ground)
     ImageDraw.Draw(icon).polygon([(24, 0), (48, 48), (0, 48)], "#2196f3")
     assert iou(hogscan.train(crops=icon).detect(peak.image).boxes[0], peak.boxes[0]) > 0.7
 

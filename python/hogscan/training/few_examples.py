@@ -105,9 +105,12 @@ def train_from_few(
     own_prior = _SIZE_PRIOR * math.log2(
         np.clip(sides(box)[1] / zoom / poses[0].upright[1], 0.25, 4)
     )
+    on_plain = all(one.is_transparent or one.has_plain_rim for one in pictures)
     templates = []
     for template, total, count in zip(blank.templates, sums, counts, strict=True):
-        weights, bias, deviation = discriminant((total / count).reshape(template.weights.shape))
+        weights, bias, deviation = discriminant(
+            (total / count).reshape(template.weights.shape), on_plain
+        )
         threshold = min(max(_LEAST_SHARE, _LEAST_DEVIATIONS * deviation), _MOST_SHARE)
         unit = threshold * (1 - _LOWEST_USEFUL)
         templates.append(

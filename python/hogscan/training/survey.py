@@ -17,6 +17,8 @@ _MOST_LISTED = 10
 _THUMBNAIL = (16, 16)
 # In grey levels. A thumbnail that varies less shows a blank wall, or noise.
 _LEAST_CONTRAST = 1.5
+# Of a plain rim, this share lies within so many grey levels.
+_PLAIN_SHARE, _PLAIN_LEVELS = 0.4, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +26,18 @@ class Survey:
     size: Size
     grey: bool
     is_transparent: bool
+    has_plain_rim: bool
     thumbnail: NDArray[np.uint8]
 
     @property
     def is_blank(self) -> bool:
         return bool(self.thumbnail.std() < _LEAST_CONTRAST)
+
+
+def _has_plain_rim(grey: Image.Image) -> bool:
+    pixels = np.asarray(grey)
+    counts = np.bincount(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))
+    return bool(np.convolve(counts, np.ones(_PLAIN_LEVELS)).max() >= _PLAIN_SHARE * counts.sum())
 
 
 def _look_at(image: ImageLike) -> Survey | str:
@@ -45,7 +54,7 @@ def _look_at(image: ImageLike) -> Survey | str:
     if opacity is not None:
         picture = Image.composite(picture, Image.new("L", picture.size, 128), opacity)
     thumbnail = np.asarray(picture.resize(_THUMBNAIL, Image.Resampling.BOX))
-    return Survey(picture.size, grey, opacity is not None, thumbnail)
+    return Survey(picture.size, grey, opacity is not None, _has_plain_rim(picture), thumbnail)
 
 
 def survey(images: Sequence[ImageLike], workers: Workers) -> list[Survey]:
