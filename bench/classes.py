@@ -1,9 +1,12 @@
-"""Training with no option on sets of any kind: python bench/classes.py [sets|angles|example]
+"""Training with no option on sets of any kind: python bench/classes.py [PART]...
 
+The parts are sets, growth, angles and example.
 Each set trains in a process of its own, through the command, and is scored on its test split.
 """
 
+import csv
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -27,16 +30,20 @@ _BIN_EDGES = [0, 0.2, 0.5, 0.8, 1]
 _FEWEST_IN_A_BIN = 25
 
 
-def trained(name: str, *options: str) -> tuple[hogscan.Detector, str]:
+def training_labels(name: str) -> Path:
+    return data_folder() / name / "train.json"
+
+
+def trained(labels: Path, *options: str) -> tuple[hogscan.Detector, str]:
     """Also the time and the peak memory."""
     with tempfile.TemporaryDirectory() as folder:
-        model, labels = Path(folder, "model.hogscan"), data_folder() / name / "train.json"
+        model = Path(folder, "model.hogscan")
         command = [sys.executable, "-m", "hogscan", "train", labels, "-o", model, *options]
         start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         if status:
-            sys.exit(f"Training on {name} failed.")
+            sys.exit(f"Training on {labels} failed.")
         return hogscan.load(
             model
         ), f"{time.perf_counter() - start:.0f} s, {usage.ru_maxrss >> 10} MiB"
@@ -63,7 +70,7 @@ def sets() -> None:
     titles = "Training", "Mean AP", "At 0.5:0.95", "Precision", "Recall", "Worst bin", "Scan"
     print_header("Set", "Classes", *titles)
     for name in SETS:
-        (detector, cost), scenes = trained(name), test_scenes(name)
+        (detector, cost), scenes = trained(training_labels(name)), test_scenes(name)
         results = hogscan.evaluate(detector, scenes)
         figures = (
             results.average_precision,
@@ -72,7 +79,9 @@ def sets() -> None:
             results.recall,
         )
         scanners = [detector] + (
-            [trained(name, "--label", "white-pawn", "--verifier")[0]] if name == "chess" else []
+            [trained(training_labels(name), "--label", "white-pawn", "--verifier")[0]]
+            if name == "chess"
+            else []
         )
         images = [hogscan.read_image(scene.image) for scene in scenes[::8]]
         times = race([partial(one.detect, threads=1) for one in scanners], images, 3)
@@ -87,16 +96,33 @@ def sets() -> None:
         )
 
 
+def growth() -> None:
+    """Ten copies of each picture, which no longer all fit in the trainer's memory."""
+    print_header("Pictures of `blood`", "Training")
+    scenes = read_labels(training_labels("blood")).scenes * 10
+    with tempfile.TemporaryDirectory() as folder:
+        with (labels := Path(folder, "labels.csv")).open("w", newline="") as file:
+            table = csv.writer(file)
+            table.writerow(["filename", "class", "xmin", "ymin", "xmax", "ymax"])
+            for index, scene in enumerate(scenes):
+                shutil.copy(scene.image, Path(folder, name := f"{index}.jpg"))
+                table.writerows(
+                    (name, label, *box)
+                    for label, box in zip(scene.classes, scene.boxes, strict=True)
+                )
+        print_row(len(scenes), trained(labels)[1])
+
+
 def angles() -> None:
     print_header("Set, turned at random", "Training", "Found", "Within 8 degrees", "Precision")
     for name in TURNED_SETS:
-        detector, cost = trained(name, "--rotations", "any")
+        detector, cost = trained(training_labels(name), "--rotations", "any")
         shares = turning.found_when_turned(detector, test_scenes(name))
         print_row(f"`{name}`", cost, *(f"{share:.0%}" for share in shares))
 
 
 if __name__ == "__main__":
     print(machine())
-    parts = {"sets": sets, "angles": angles, "example": one_example.compare}
+    parts = {"sets": sets, "growth": growth, "angles": angles, "example": one_example.compare}
     for part in sys.argv[1:] or parts:
         parts[part]()
