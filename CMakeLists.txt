@@ -45,30 +45,36 @@ set_target_properties(hogscan PROPERTIES VERSION ${PROJECT_VERSION}
 set(hogscan_MODEL_DIR ${PROJECT_SOURCE_DIR}/python/hogscan/models CACHE INTERNAL "Built-in models")
 target_compile_definitions(hogscan PRIVATE HOGSCAN_VERSION="${PROJECT_VERSION}")
 
-function(hogscan_kernels name)
+# Compiles a file of cpp/src/kernels into the namespace `name`, on the primitives of `simd`.
+function(hogscan_kernels file name simd)
   set(target hogscan_${name})
-  string(TOUPPER ${name} upper)
-  add_library(${target} OBJECT cpp/src/kernels/target.cpp)
+  add_library(${target} OBJECT cpp/src/kernels/${file})
   hogscan_configure(${target})
-  target_compile_definitions(${target} PRIVATE HOGSCAN_TARGET=${name} HOGSCAN_TARGET_${upper})
-  target_compile_options(${target} PRIVATE ${ARGN})
+  target_compile_definitions(${target} PRIVATE HOGSCAN_TARGET=${name} HOGSCAN_TARGET_${simd})
+  # Jamming two passes of a kernel into one would spill its registers.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam> ${ARGN})
   target_sources(hogscan PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-hogscan_kernels(portable)
+hogscan_kernels(target.cpp portable PORTABLE)
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__x86_64__ cstddef HOGSCAN_X86_64)
 if(HOGSCAN_X86_64)
-  hogscan_kernels(avx2 -mavx2 -mfma)
+  hogscan_kernels(target.cpp avx2 AVX2 -mavx2 -mfma)
   if(HOGSCAN_EMULATE_AVX512)
-    hogscan_kernels(avx512 -mavx2 -mfma -Wno-psabi
-                    -include ${PROJECT_SOURCE_DIR}/cpp/tests/emulate_avx512.hpp)
+    set(avx512 -mavx2 -mfma -Wno-psabi -include ${PROJECT_SOURCE_DIR}/cpp/tests/emulate_avx512.hpp)
+    set(vnni "")
     target_compile_definitions(hogscan PRIVATE HOGSCAN_EMULATE_AVX512)
   else()
     # GCC 12 warns about its own AVX-512 headers.
-    hogscan_kernels(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized)
+    set(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized)
+    set(vnni -mavx512vnni)
   endif()
+  hogscan_kernels(target.cpp avx512 AVX512 ${avx512})
+  hogscan_kernels(dots.cpp dots AVX512 ${avx512} ${vnni})
+else()
+  hogscan_kernels(dots.cpp dots PORTABLE -march=armv8.2-a+dotprod)
 endif()
 
 if(HOGSCAN_OPENMP)
@@ -94,17 +100,19 @@ if(HOGSCAN_TESTS)
   enable_testing()
   add_executable(hogscan_tests cpp/tests/main.cpp cpp/tests/reference.cpp
                  cpp/tests/test_descriptors.cpp cpp/tests/test_scans.cpp cpp/tests/test_threads.cpp
-                 cpp/tests/test_bounds.cpp cpp/tests/test_safety.cpp cpp/tests/test_suppression.cpp)
+                 cpp/tests/test_bounds.cpp cpp/tests/test_safety.cpp cpp/tests/test_suppression.cpp
+                 cpp/tests/test_verifier.cpp)
   hogscan_configure(hogscan_tests)
   target_link_libraries(hogscan_tests PRIVATE hogscan)
   # So that a test can make allocations fail.
   target_link_options(hogscan_tests PRIVATE LINKER:--wrap=calloc,--wrap=_Znwm -pthread)
-  foreach(suite descriptors scans threads bounds safety suppression)
+  foreach(suite descriptors scans threads bounds safety suppression verifier)
     add_test(NAME ${suite} COMMAND hogscan_tests ${suite})
   endforeach()
   if(HOGSCAN_X86_64 AND HOGSCAN_EMULATE_AVX512)
     # Forcing it makes the tests fail if the target is missing; they still visit every other one.
-    set_tests_properties(descriptors scans bounds PROPERTIES ENVIRONMENT HOGSCAN_SIMD=avx512)
+    set_tests_properties(descriptors scans bounds verifier
+                         PROPERTIES ENVIRONMENT HOGSCAN_SIMD=avx512)
   endif()
 endif()
 

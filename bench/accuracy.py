@@ -23,8 +23,6 @@ KINDS = {
         [("people_wild/test.json", {}), ("inria/test_scenes.json", {"aspect": 0.41})],
     ),
 }
-# A peer's threshold for its curves, and one that its users would take, for its time.
-PEERS_LOWEST, PEERS_USUAL = 0.05, 0.6
 
 
 def scenes_of(name: str) -> list[Scene]:
@@ -34,7 +32,7 @@ def scenes_of(name: str) -> list[Scene]:
 def accuracy() -> None:
     print_header("Test set", "IoU", "Model", "AP", "Miss rate", "Precision", "Recall", "AP, exact")
     for kind, ((peer, make_peer), sets) in KINDS.items():
-        find = make_peer(PEERS_LOWEST)
+        find = make_peer(networks.LOWEST_THRESHOLD)
         for name, protocol in sets:
             score = partial(hogscan.evaluate, labels=scenes_of(name), **protocol)
             place = f"`{name.removesuffix('.json')}`", protocol.get("iou", 0.5)
@@ -58,7 +56,10 @@ def accuracy() -> None:
 def speed() -> None:
     print_header("Model", "Size", "Time", "Peer", "Its time", "Ratio")
     for kind, ((peer, make_peer), _) in KINDS.items():
-        runners = [partial(hogscan.load(kind).detect, threads=1), make_peer(PEERS_USUAL)]
+        runners = [
+            partial(hogscan.load(kind).detect, threads=1),
+            make_peer(networks.USUAL_THRESHOLD),
+        ]
         for size in SIZES:
             ours, theirs = race(runners, photos(size, 12), repeats=15)
             cells = (

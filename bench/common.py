@@ -37,9 +37,11 @@ def machine() -> str:
     return f"{name}{family}, {hogscan.active_target()}, {hogscan.default_threads()} cores"
 
 
-def photos(size: tuple[int, int], count: int = 5) -> list[np.ndarray]:
-    """Street photos with people, evenly spread over the INRIA training scenes."""
-    paths = sorted((data_folder() / "inria/train_scenes").glob("*.jpg"))
+def photos(size: tuple[int, int], count: int = 5, kind: str = "scenes") -> list[np.ndarray]:
+    """Evenly spread over INRIA's training photos: "scenes" with people, or "negatives" without."""
+    paths = sorted((data_folder() / f"inria/train_{kind}").glob("*.jpg"))
+    if kind == "negatives":
+        paths = [path for path in paths if min(Image.open(path).size) >= 480]
     chosen = paths[:: len(paths) // count][:count]
     return [np.array(ImageOps.fit(Image.open(path).convert("RGB"), size)) for path in chosen]
 

@@ -12,6 +12,8 @@ from common import data_folder
 
 Finder = Callable[[np.ndarray], hogscan.Detections]
 
+#: For a peer's curves, and one that its users would take, for its time.
+LOWEST_THRESHOLD, USUAL_THRESHOLD = 0.05, 0.6
 _SUPPRESSION_IOU = 0.45
 
 
@@ -59,6 +61,17 @@ def yunet(threshold: float) -> Finder:
         return _strongest(*map(np.concatenate, (middles, sizes, scores)))
 
     return find
+
+
+def halved_yunet(threshold: float) -> Finder:
+    """Its best trade for faces of 36 px and more."""
+    find = yunet(threshold)
+
+    def find_in_half(image: np.ndarray) -> hogscan.Detections:
+        found = find(cv2.resize(image, None, None, 0.5, 0.5, cv2.INTER_AREA))
+        return hogscan.Detections(2 * found.boxes, found.scores)
+
+    return find_in_half
 
 
 def fastestdet(threshold: float) -> Finder:

@@ -1,12 +1,19 @@
 """hogscan against its peers, from array in to boxes out: python bench/speed.py
 
-Every ratio comes from one process in which both take turns on the same photos.
+Every ratio comes from one process in which both take turns on the same photos, half with
+people and half without.
 """
+
+import os
+
+# For hogscan.cv, which has no option for it.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 import sys
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
+from typing import Any
 
 import cv2
 import dlib
@@ -14,6 +21,7 @@ import numpy as np
 import skimage.feature
 
 import hogscan
+import networks
 from common import ROOT, SIZES, machine, photos, print_header, print_row, race
 
 sys.path.append(str(ROOT / "tests"))
@@ -22,11 +30,15 @@ import vlfeat
 Runner = Callable[[np.ndarray], object]
 
 
-def opencv_people() -> Runner:
-    cv2.setNumThreads(1)
-    hog = cv2.HOGDescriptor()
+def multi_scale(module: Any) -> Runner:
+    """Of OpenCV or of hogscan.cv, with OpenCV's coefficients."""
+    hog = module.HOGDescriptor()
     hog.setSVMDetector(cv2.HOGDescriptor_getDefaultPeopleDetector())
     return partial(hog.detectMultiScale, winStride=(8, 8), padding=(0, 0), scale=1.05)
+
+
+def built_in(model: str, **options: float) -> Runner:
+    return partial(hogscan.load(model).detect, **{"threads": 1} | options)
 
 
 def same_scan() -> Runner:
@@ -47,47 +59,54 @@ def on_target(target: str, runner: Runner) -> Runner:
 
 
 def compare(
-    size: tuple[int, int],
-    images: list[np.ndarray],
-    peer: tuple[str, Runner],
-    ours: dict[str, Runner],
+    images: list[np.ndarray], peer: tuple[str, Runner], ours: dict[str, Runner], repeats: int = 3
 ) -> None:
-    theirs, *times = race([peer[1], *ours.values()], images, repeats=5 if size == SIZES[0] else 3)
+    theirs, *times = race([peer[1], *ours.values()], images, repeats)
+    size = "{1}x{0}".format(*images[0].shape)
     for work, seconds in zip(ours, times, strict=True):
         cells = (f"{1000 * seconds:.2f} ms", peer[0], f"{1000 * theirs:.1f} ms")
-        print_row(work, "{}x{}".format(*size), *cells, f"**{theirs / seconds:.3g}**")
+        print_row(work, size, *cells, f"**{theirs / seconds:.3g}**")
 
 
-def compare_all(size: tuple[int, int]) -> None:
-    colour = photos(size)
-    grey = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in colour]
-    person = partial(hogscan.load("person-linear").detect, threads=1)
-    scans = {
-        f"Exact Dalal-Triggs scan, own pyramid, {target}": on_target(target, same_scan())
-        for target in reversed(hogscan.available_targets())
-    }
-    compare(size, colour, ("OpenCV", opencv_people()), scans | {"`person-linear`": person})
-    face = partial(hogscan.load("face-linear").detect, threads=1)
+def against_networks(images: list[np.ndarray]) -> None:
+    yunet, person = networks.yunet(networks.USUAL_THRESHOLD), built_in("person")
+    compare(images, ("YuNet", yunet), {"`face`": built_in("face")}, 7)
+    from_36 = {"`face`, `min_size=36`": built_in("face", min_size=36)}
+    compare(
+        images,
+        ("YuNet, halved picture", networks.halved_yunet(networks.USUAL_THRESHOLD)),
+        from_36,
+        7,
+    )
+    fastestdet = networks.fastestdet(networks.USUAL_THRESHOLD)
+    compare(images, ("FastestDet", fastestdet), {"`person`": person}, 7)
+    both = {"`person`, two threads": partial(person, threads=2)}
+    compare(images, ("one thread", person), both, 15)
+
+
+def against_hog(images: list[np.ndarray]) -> None:
+    scans = {"`person-linear`": built_in("person-linear")}
+    for target in reversed(hogscan.available_targets()):
+        scans[f"Exact Dalal-Triggs scan, own pyramid, {target}"] = on_target(target, same_scan())
+    scans["`hogscan.cv`"] = multi_scale(hogscan.cv)
+    compare(images, ("OpenCV", multi_scale(cv2)), scans)
     faces = {
-        "`face-linear`, `min_size=80`": partial(face, min_size=80),
-        "`face-linear`, from 28 px": face,
+        "`face-linear`, `min_size=80`": built_in("face-linear", min_size=80),
+        "`face-linear`, from 28 px": built_in("face-linear"),
     }
-    compare(size, colour, ("dlib, from 80 px", dlib.get_frontal_face_detector()), faces)
+    compare(images, ("dlib, from 80 px", dlib.get_frontal_face_detector()), faces)
 
+
+def dense_descriptors(images: list[np.ndarray]) -> None:
+    grey = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in images]
     planes = {id(image): vlfeat.to_planes(image) for image in grey}
     cells = {"Dense 31 channels, grey": hogscan.Felzenszwalb(8).compute}
-    compare(size, grey, ("VLFeat", lambda image: vlfeat.hog_of_planes(planes[id(image)], 8)), cells)
+    compare(grey, ("VLFeat", lambda image: vlfeat.hog_of_planes(planes[id(image)], 8)), cells)
     blocks = {"Dense Dalal-Triggs, grey": hogscan.DalalTriggs().compute}
-    whole = cv2.HOGDescriptor(size, (16, 16), (8, 8), (8, 8), 9, 1, -1, 0, 0.2, True)
-    compare(size, grey, ("OpenCV", whole.compute), blocks)
+    whole = cv2.HOGDescriptor(grey[0].shape[::-1], (16, 16), (8, 8), (8, 8), 9, 1, -1, 0, 0.2, True)
+    compare(grey, ("OpenCV", whole.compute), blocks)
     skimage_hog = partial(skimage.feature.hog, cells_per_block=(2, 2), transform_sqrt=True)
-    compare(size, grey, ("scikit-image", skimage_hog), blocks)
-    compare(
-        size,
-        colour,
-        ("one thread", person),
-        {"`person-linear`, two threads": partial(person, threads=2)},
-    )
+    compare(grey, ("scikit-image", skimage_hog), blocks)
 
 
 if __name__ == "__main__":
@@ -95,5 +114,9 @@ if __name__ == "__main__":
     print(", ".join(f"{peer.__name__} {peer.__version__}" for peer in (cv2, dlib, skimage)))
     print(f"dlib is from dlib-bin {version('dlib-bin')}, twice as fast as a build from source")
     print_header("Work", "Size", "hogscan", "Peer", "Its time", "Ratio")
+    cv2.setNumThreads(1)
     for size in SIZES:
-        compare_all(size)
+        images = photos(size, 4) + photos(size, 4, "negatives")
+        against_networks(images)
+        against_hog(images)
+        dense_descriptors(images[::4])

@@ -14,7 +14,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import hogscan
-from common import ROOT, SIZES, data_folder, machine, photos, print_header, print_row, race
+import networks
+from common import ROOT, SIZES, data_folder, machine, photos, print_header, print_row, race, rgb_of
 from hogscan.boxes import centres, sides
 from hogscan.labels import Scene, read_labels
 
@@ -30,10 +31,12 @@ class Entrant:
     scored: Callable[[np.ndarray], hogscan.Detections]
 
 
-def ours(model: str, name: str, **options: float) -> Entrant:
+def ours(model: str, **options: float) -> Entrant:
     detector = hogscan.load(model)
     detect = partial(detector.detect, threads=1, **options)
-    return Entrant(name, detect, partial(detect, threshold=-4 if detector.verifier else -1))
+    return Entrant(
+        f"hogscan {model}", detect, partial(detect, threshold=-4 if detector.verifier else -1)
+    )
 
 
 def resized(corners: object, scores: object, factor: np.ndarray | float) -> hogscan.Detections:
@@ -70,6 +73,10 @@ def dlib_faces() -> Entrant:
     return Entrant("dlib", detector, scored)
 
 
+def network(name: str, make: Callable[[float], networks.Finder]) -> Entrant:
+    return Entrant(name, make(networks.USUAL_THRESHOLD), make(networks.LOWEST_THRESHOLD))
+
+
 def large_faces(scene: Scene) -> Scene:
     """Smaller faces count neither way."""
     large = sides(scene.boxes)[:, 1] >= FACE_SIZE
@@ -77,61 +84,55 @@ def large_faces(scene: Scene) -> Scene:
 
 
 if __name__ == "__main__":
-    people = read_labels(data_folder() / "inria/test_scenes.json").scenes
-    faces = list(map(large_faces, read_labels(data_folder() / "faces/test_photos.json").scenes))
+
+    def scenes_of(name: str) -> list[Scene]:
+        return read_labels(data_folder() / name).scenes
+
+    yunet, fastestdet = network("YuNet", networks.yunet), network("FastestDet", networks.fastestdet)
+    people = [ours("person"), ours("person-linear"), fastestdet, opencv()]
+    large = [ours(model, min_size=FACE_SIZE) for model in ("face", "face-linear")]
     contests = [
         (
-            "People, INRIA",
-            people,
-            {"aspect": 0.41},
-            [
-                ours("person", "person"),
-                ours("person-linear", "person-linear"),
-                ours("person-linear", "person-linear, stride=4", stride=4),
-                opencv(),
-            ],
+            "Faces, everyday photos",
+            scenes_of("faces_wild/test.json"),
+            {},
+            [ours("face"), ours("face-linear"), yunet],
         ),
         (
             "Faces from 80 px, FDDB",
-            faces,
+            list(map(large_faces, scenes_of("faces/test_photos.json"))),
             {"iou": 0.3},
-            [
-                ours("face", "face", min_size=FACE_SIZE),
-                ours("face-linear", "face-linear", min_size=FACE_SIZE),
-                dlib_faces(),
-            ],
+            [*large, network("YuNet, halved", networks.halved_yunet), dlib_faces()],
         ),
+        ("People, everyday photos", scenes_of("people_wild/test.json"), {}, people),
+        ("Pedestrians, INRIA", scenes_of("inria/test_scenes.json"), {"aspect": 0.41}, people),
     ]
     print(machine())
-    figure = Figure(figsize=(9.5, 3.8), layout="constrained")
+    figure = Figure(figsize=(9.5, 6), layout="constrained")
     for axes, (title, scenes, protocol, entrants) in zip(
-        figure.subplots(1, 2), contests, strict=True
+        figure.subplots(2, 2, sharex=True).flat, contests, strict=True
     ):
         print_header(title, "Time", "AP", "Miss rate")
-        images = [hogscan.read_image(scene.image) for scene in scenes]
-        times = race([entrant.timed for entrant in entrants], photos(SIZES[0]), repeats=5)
-        for entrant, seconds, marker in zip(entrants, times, "osD^v", strict=False):
-            results = hogscan.evaluate(
-                [entrant.scored(image) for image in images], scenes, **protocol
-            )
-            precision = results.average_precision
-            print_row(
-                entrant.name,
-                f"{1000 * seconds:.1f} ms",
-                f"{precision:.3f}",
+        images = [rgb_of(scene) for scene in scenes]
+        times = race([entrant.timed for entrant in entrants], photos(SIZES[0], 12), repeats=3)
+        for entrant, seconds in zip(entrants, times, strict=True):
+            results = hogscan.evaluate(list(map(entrant.scored, images)), scenes, **protocol)
+            point = 1000 * seconds, results.average_precision
+            figures = (
+                f"{point[0]:.1f} ms",
+                f"{point[1]:.3f}",
                 f"{results.log_average_miss_rate:.3f}",
             )
-            colour = "tab:red" if entrant is entrants[-1] else "tab:blue"
-            axes.plot(1000 * seconds, precision, marker, color=colour, label=entrant.name)
-        axes.set(
-            title=title,
-            xscale="log",
-            xlim=(1, 300),
-            ylim=(0.65, 1),
-            ylabel="Average precision",
-            xlabel="ms for 640x480, one thread",
-        )
+            print_row(entrant.name, *figures)
+            colour = "tab:blue" if entrant.name.startswith("hogscan") else "dimgrey"
+            axes.plot(*point, "o", color=colour)
+            axes.annotate(
+                entrant.name, point, (0, -13), textcoords="offset points", ha="center", color=colour
+            )
+        axes.set(title=title, xscale="log", xlim=(0.6, 250))
+        axes.margins(y=0.2)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower left")
+    figure.supxlabel("Milliseconds for 640x480, on one thread")
+    figure.supylabel("Average precision")
     figure.savefig(ROOT / "docs/images/speed-accuracy.png", dpi=100)

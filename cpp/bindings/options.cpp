@@ -34,6 +34,7 @@ void bind_options(py::module_& module) {
       .def_readwrite("threads", &Options::threads)
       .def_readwrite("bgr", &Options::bgr)
       .def_readwrite("exact", &Options::exact)
+      .def_readwrite("reduction", &Options::reduction)
       .def_readwrite("strongest", &Options::strongest);
 }
 

@@ -55,11 +55,12 @@ Picture make_picture(Size size, int channels) {
 int main(int argc, char** argv) try {
   using namespace hogscan::tests;
   const std::map<std::string, void (*)()> suites{
-      {"descriptors", test_descriptors}, {"scans", test_scans},
-      {"threads", test_threads},         {"bounds", test_bounds},
-      {"safety", test_safety},           {"suppression", test_suppression}};
+      {"descriptors", test_descriptors}, {"scans", test_scans},   {"threads", test_threads},
+      {"bounds", test_bounds},           {"safety", test_safety}, {"suppression", test_suppression},
+      {"verifier", test_verifier}};
   if (argc != 2 || suites.count(argv[1]) == 0) {
-    std::cout << "usage: hogscan_tests descriptors|scans|threads|bounds|safety|suppression\n";
+    std::cout
+        << "usage: hogscan_tests descriptors|scans|threads|bounds|safety|suppression|verifier\n";
     return 2;
   }
   const std::string best = hogscan::active_target();

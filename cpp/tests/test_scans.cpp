@@ -177,6 +177,31 @@ void check_scan(const std::string& name, const Model& model, const Picture& pict
   });
 }
 
+/// Neither the pass in bytes at a threshold nor the seams of many threads may change any window.
+void check_nothing_is_lost(const std::string& name, const Model& model, const Picture& picture,
+                           const Pyramid& plan) {
+  const Detector detector(model);
+  on_every_target([&](const std::string& target) {
+    Options options;
+    options.threshold = -1e6;
+    options.threads = 1;
+    std::vector<Candidate> expected = detector.scan(picture.view(), plan, options);
+    const float threshold = expected[expected.size() / 5].score;
+    while (expected.back().score < threshold) expected.pop_back();
+    options.threshold = threshold;
+    options.threads = 24;
+    expect(are_equal(detector.scan(picture.view(), plan, options), expected),
+           name + " on " + target + ": other windows at a threshold, on many threads");
+  });
+}
+
+/// Weights of one sign come closest to saturating a sum.
+Model with_even_weights(Model model) {
+  std::vector<float>& weights = model.templates[0].weights;
+  for (float& weight : weights) weight = 0.1F + 0.01F * std::abs(weight);
+  return model;
+}
+
 }  // namespace
 
 void test_scans() {
@@ -202,6 +227,8 @@ void test_scans() {
       const Pyramid plan = make_plan(c, resampling);
       const RunningSums expected = plain_scan(model, picture, plan);
       check_scan(name + ", exact", model, picture, plan, expected);
+      check_nothing_is_lost(name, model, picture, plan);
+      check_nothing_is_lost(name + ", even", with_even_weights(model), picture, plan);
       check_scan(name + ", open stages", with_stages(model, expected, 0), picture, plan, expected);
       check_scan(name + ", stages", with_stages(model, expected, 0.25), picture, plan, expected);
     }

@@ -44,6 +44,7 @@ bool are_equal(const std::vector<Found>& first, const std::vector<Found>& second
 void test_bounds();
 void test_safety();
 void test_suppression();
+void test_verifier();
 void test_descriptors();
 void test_scans();
 void test_threads();

@@ -48,6 +48,9 @@ class ScanOptions:
     threads: int | None = _option(whole_number, None, "By default, all that this process may use.")
     bgr: bool = _option(flag, False, "An array's channels are in OpenCV's order.", command=False)
     exact: bool = _option(flag, False, "Take no approximate shortcuts.")
+    reduction: int | None = _option(
+        whole_number, None, "The picture was decoded this many times smaller.", command=False
+    )
 
     def to_core(self) -> _core.Options:
         return _core.Options(**_checked(self))

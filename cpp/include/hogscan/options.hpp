@@ -70,6 +70,9 @@ struct Options {
   bool bgr = false;
   /// Take no approximate shortcuts.
   bool exact = false;
+  /// The image is a picture that was decoded this many times smaller, as a JPEG can be. Sizes and
+  /// boxes are in the pixels of that picture.
+  int reduction = 1;
   /// Keep only this many of the strongest windows before suppression; 0 means all.
   std::size_t strongest = 0;
   /// Asked about 20 times a second, on the calling thread. True ends the call with Cancelled.

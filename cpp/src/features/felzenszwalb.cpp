@@ -71,11 +71,11 @@ class CellExtractor final : public Extractor {
     colour_sums_.reserve(4 * row + std::ptrdiff_t{16} * cell_);
     fixed_colour_sums_.reserve(4 * row);
     colours_.reserve(3 * cell_pitch_);
-    float* box = box_.reserve(cell_ + 4);
-    for (int i = 0; i < cell_ + 4; ++i)
-      box[i] = i < cell_ ? 1 / static_cast<float>(cell_ * cell_) : 0;
     colour_shift_ = 0;
     while ((255 * kFixedOne >> colour_shift_) * cell_ > 32767) ++colour_shift_;
+    const int white = supply_.fixed != nullptr ? 255 * kFixedOne >> colour_shift_ : 1;
+    float* box = box_.reserve(cell_ + 4);
+    std::fill_n(std::fill_n(box, cell_, 1 / static_cast<float>(cell_ * cell_ * white)), 4, 0.0F);
   }
 
   void plan_shares() {
@@ -138,10 +138,8 @@ class CellExtractor final : public Extractor {
     const int count = static_cast<int>(channels_ * pitch_);
     const std::ptrdiff_t sums_at = std::ptrdiff_t{row % 4} * count;
     float* sums = colour_sums_.data() + sums_at;
-    if (supply_.fixed != nullptr) {
-      kernels_->tone_fixed(fixed_colour_sums_.data() + sums_at, count,
-                           static_cast<float>(255 * kFixedOne >> colour_shift_), false, sums);
-    }
+    if (supply_.fixed != nullptr)
+      kernels_->tone_fixed(fixed_colour_sums_.data() + sums_at, count, 1, false, sums);
     const int first = part_.shift_x + part_.first_column * cell_ - (left_ - 1);
     kernels_->pool_across({sums + first, channels_ == 1 ? 0 : pitch_, 3}, cell_, box_.data(),
                           (cell_ + 3) / 4, part_.columns, {colours_.data(), cell_pitch_, 3});

@@ -180,6 +180,7 @@ void pool_planes(Planes<const float> values, int any_step, const float* weights,
 inline void pool_across(Planes<const float> values, int step, const float* weights, int quads,
                         int count, Planes<float> out) {
   auto* kernel = step == 8 && quads == 3 ? pool_planes<8, 3> : pool_planes<0, 0>;
+  if (step == 4 && quads == 1) kernel = pool_planes<4, 1>;
   kernel(values, step, weights, quads, count, out);
 }
 

@@ -15,6 +15,8 @@ namespace hogscan {
 constexpr int kFixedOne = 64;
 /// Byte features are floats times this.
 constexpr float kByteScale = 160;
+/// The vectors of bytes whose products share a 16-bit sum in `sift_windows`.
+constexpr int kSiftedRun = 8;
 /// Felzenszwalb's signed directions.
 constexpr int kDirections = 18;
 
@@ -259,6 +261,9 @@ struct Kernels {
   /// Returns how many. `offsets` and `sums` have room for 8 more than `count`.
   int (*reject_windows)(const WindowRow<std::uint8_t, std::int8_t>& row, const float* limits,
                         int* offsets, int count, float* sums);
+  /// The same with one limit, for the whole sum. 16-bit sums take up to kSiftedRun vectors.
+  int (*sift_windows)(const WindowRow<std::uint8_t, std::int8_t>& row, float limit, int* offsets,
+                      int count);
   void (*score_windows)(const WindowRow<float, float>& row, const int* offsets, int count,
                         float* scores);
 

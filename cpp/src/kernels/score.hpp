@@ -21,38 +21,47 @@ inline void quantise(const float* features, int count, std::uint8_t* out) {
   }
 }
 
-/// One grid row of four windows. Sums stay in 16 bits for up to 16 vectors, far from saturating.
-HOGSCAN_INLINE Quad weigh_four(const std::uint8_t* features, const int* offsets,
-                               const std::int8_t* weights, int length) {
-  const std::uint8_t* windows[4] = {features + offsets[0], features + offsets[1],
-                                    features + offsets[2], features + offsets[3]};
-  Floats totals[4] = {};
-  for (int first = 0; first < length; first += 16 * kBytes) {
-    Shorts sums[4] = {};
-    const int end = min(length, first + 16 * kBytes);
+/// Adds one grid row of some windows. Each 16-bit sum takes the products of up to `Run` vectors.
+template <int Windows, int Run>
+HOGSCAN_INLINE void weigh_byte_row(const std::uint8_t* features, const int* offsets,
+                                   const std::int8_t* weights, int length, Ints* totals) {
+  const std::uint8_t* windows[Windows];
+  HOGSCAN_UNROLL
+  for (int w = 0; w < Windows; ++w) windows[w] = features + offsets[w];
+  for (int first = 0; first < length; first += Run * kBytes) {
+    ByteSums sums[Windows] = {};
+    const int end = min(length, first + Run * kBytes);
     for (std::ptrdiff_t i = first; i < end; i += kBytes) {
       const auto weight = load<Bytes>(weights + i);
       HOGSCAN_UNROLL
-      for (int w = 0; w < 4; ++w) {
-        sums[w] = add_saturated(sums[w], weigh_bytes(load<Bytes>(windows[w] + i), weight));
-      }
+      for (int w = 0; w < Windows; ++w)
+        sums[w] = add_products(sums[w], load<Bytes>(windows[w] + i), weight);
     }
     HOGSCAN_UNROLL
-    for (int w = 0; w < 4; ++w) totals[w] += to_floats(multiply_pairs(sums[w], splat_short(1)));
+    for (int w = 0; w < Windows; ++w) totals[w] += widened(sums[w]);
   }
-  return add_quads(sum_within_quads(&totals[0]));
+}
+
+/// The sum of each of four vectors.
+HOGSCAN_INLINE Quad totals_of(const Ints* sums) {
+  const Floats four[4] = {to_floats(sums[0]), to_floats(sums[1]), to_floats(sums[2]),
+                          to_floats(sums[3])};
+  return add_quads(sum_within_quads(&four[0]));
 }
 
 inline int reject_windows(const WindowRow<std::uint8_t, std::int8_t>& windows, const float* limits,
                           int* offsets, int count, float* sums) {
+  // The weights are small enough that so many vectors stay far from saturating.
+  constexpr int kRun = 16;
   const auto row = windows;
   for (int i = 0; i < count + 4; ++i) sums[i] = 0;
   for (int r = 0; r < row.row_count && count > 0; ++r) {
     for (int i = 0; i < 3; ++i) offsets[count + i] = 0;
     for (int i = 0; i < count; i += 4) {
-      const Quad added =
-          weigh_four(row.rows[r], offsets + i, row.weights + r * row.pitch, row.length);
-      store(sums + i, load<Quad>(sums + i) + added);
+      Ints added[4] = {};
+      weigh_byte_row<4, kRun>(row.rows[r], offsets + i, row.weights + r * row.pitch, row.length,
+                              &added[0]);
+      store(sums + i, load<Quad>(sums + i) + totals_of(&added[0]));
     }
     const float limit = limits[r];
     int kept = 0;
@@ -65,6 +74,26 @@ inline int reject_windows(const WindowRow<std::uint8_t, std::int8_t>& windows, c
     count = kept;
   }
   return count;
+}
+
+inline int sift_windows(const WindowRow<std::uint8_t, std::int8_t>& windows, float limit,
+                        int* offsets, int count) {
+  const auto row = windows;
+  for (int i = 0; i < 3; ++i) offsets[count + i] = 0;
+  int kept = 0;
+  for (int i = 0; i < count; i += 4) {
+    Ints sums[4] = {};
+    for (int r = 0; r < row.row_count; ++r) {
+      weigh_byte_row<4, kSiftedRun>(row.rows[r], offsets + i, row.weights + r * row.pitch,
+                                    row.length, &sums[0]);
+    }
+    const Quad totals = totals_of(&sums[0]);
+    for (int w = 0; w < min(4, count - i); ++w) {
+      offsets[kept] = offsets[i + w];
+      kept += static_cast<int>(totals[w] >= limit);
+    }
+  }
+  return kept;
 }
 
 template <int Windows>

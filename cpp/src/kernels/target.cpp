@@ -38,6 +38,7 @@ const Kernels kKernels = {
     add_fixed,
     quantise,
     reject_windows,
+    sift_windows,
     score_windows,
     read_turned,
     standardise_patch,

@@ -3,6 +3,10 @@
 #include <atomic>
 #include <cstdlib>
 
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 #include "hogscan/runtime.hpp"
 #include "runtime/check.hpp"
 
@@ -17,12 +21,33 @@ extern const Kernels kKernels;
 namespace avx512 {
 extern const Kernels kKernels;
 }
+namespace dots {
+Kernels with_dot_products(Kernels table);
+}
 
 namespace {
 
+/// For the widest target, which the caller knows to be runnable.
+bool has_dot_products() {
+#if defined(HOGSCAN_EMULATE_AVX512) || defined(__ARM_FEATURE_DOTPROD)
+  return true;
+#elif defined(__x86_64__)
+  return __builtin_cpu_supports("avx512vnni");
+#elif defined(__linux__)
+  return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#else
+  return false;
+#endif
+}
+
+const Kernels* widest(const Kernels& plain) {
+  static const Kernels table = has_dot_products() ? dots::with_dot_products(plain) : plain;
+  return &table;
+}
+
 std::vector<const Kernels*> runnable_kernels() {
-  std::vector<const Kernels*> tables{&portable::kKernels};
 #ifdef __x86_64__
+  std::vector<const Kernels*> tables{&portable::kKernels};
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return tables;
   tables.push_back(&avx2::kKernels);
@@ -32,9 +57,11 @@ std::vector<const Kernels*> runnable_kernels() {
     return tables;
   }
 #endif
-  tables.push_back(&avx512::kKernels);
-#endif
+  tables.push_back(widest(avx512::kKernels));
   return tables;
+#else
+  return {widest(portable::kKernels)};
+#endif
 }
 
 const Kernels* kernels_named(const std::string& name, const char* asked_by) {

@@ -92,10 +92,13 @@ std::vector<Detection>& find_objects(Job& job) {
   return found;
 }
 
-std::vector<Detection> in_whole_image(std::vector<Detection> found, const Box& region) {
+std::vector<Detection> in_whole_image(std::vector<Detection> found, const Job& job) {
+  const auto zoom = static_cast<float>(job.options.reduction);
+  const Box& region = job.region;
   for (Detection& detection : found) {
     Box& box = detection.box;
-    box = {box.x0 + region.x0, box.y0 + region.y0, box.x1 + region.x0, box.y1 + region.y0};
+    box = {zoom * box.x0 + region.x0, zoom * box.y0 + region.y0, zoom * box.x1 + region.x0,
+           zoom * box.y1 + region.y0};
   }
   return found;
 }
@@ -128,9 +131,9 @@ const Model& Detector::model() const { return prepared_->model; }
 std::vector<Detection> Detector::detect(const ImageView& image, const Options& options,
                                         Workspace& workspace) const {
   Job job(*prepared_, image, options, workspace);
-  std::vector<Detection> found = in_whole_image(find_objects(job), job.region);
-  const auto width = static_cast<float>(image.width);
-  const auto height = static_cast<float>(image.height);
+  std::vector<Detection> found = in_whole_image(find_objects(job), job);
+  const auto width = static_cast<float>(image.width * options.reduction);
+  const auto height = static_cast<float>(image.height * options.reduction);
   for (Detection& detection : found) {
     Box& box = detection.box;
     box = {std::max(box.x0, 0.0F), std::max(box.y0, 0.0F), std::min(box.x1, width),
@@ -142,7 +145,7 @@ std::vector<Detection> Detector::detect(const ImageView& image, const Options& o
 std::vector<Candidate> Detector::candidates(const ImageView& image, const Options& options,
                                             TaskTimes* times) const {
   Job job(*prepared_, image, options, Workspace::of_this_thread(), times);
-  return in_whole_image(std::move(find_candidates(job, job.settings.threshold)), job.region);
+  return in_whole_image(std::move(find_candidates(job, job.settings.threshold)), job);
 }
 
 std::vector<Candidate> Detector::proposals(const ImageView& image, double merge_iou,
@@ -150,7 +153,7 @@ std::vector<Candidate> Detector::proposals(const ImageView& image, double merge_
   Job job(*prepared_, image, options, Workspace::of_this_thread());
   std::vector<Candidate>& found = find_candidates(job, job.settings.threshold);
   job.memory.suppressor.suppress(found, {1, merge_iou}, job.team);
-  return in_whole_image(found, job.region);
+  return in_whole_image(found, job);
 }
 
 std::vector<Candidate> Detector::sifted(const ImageView& image, double merge_iou,
@@ -160,7 +163,7 @@ std::vector<Candidate> Detector::sifted(const ImageView& image, double merge_iou
   Job job(*prepared_, image, options, Workspace::of_this_thread());
   std::vector<Candidate>& found = find_verified(job, *verifier);
   job.memory.suppressor.suppress(found, merging(*verifier, merge_iou), job.team);
-  return in_whole_image(found, job.region);
+  return in_whole_image(found, job);
 }
 
 std::vector<Candidate> Detector::scan(const ImageView& image, const Pyramid& pyramid,

@@ -44,8 +44,12 @@ PreparedModel::PreparedModel(Model source) : model(std::move(source)) {
 
 Settings checked_settings(const Model& model, const Options& options) {
   if (options.max_size) check_range("max_size", *options.max_size, 1, 1e9);
-  const Settings settings = overruled(model.settings, options);
+  check_range("reduction", options.reduction, 1, 64);
+  check(options.reduction == 1 || !options.region, "give a region or a reduction, not both");
+  Settings settings = overruled(model.settings, options);
   validate(settings);
+  settings.min_size /= options.reduction;
+  settings.max_size /= options.reduction;
   return settings;
 }
 

@@ -87,25 +87,10 @@ float size_prior_at(const Settings& settings, double scale) {
   return static_cast<float>(settings.size_prior * std::log2(std::clamp(scale, 0.25, 4.0)));
 }
 
-float border_prior_at(const Settings& settings, const Template& found, const Window& window,
-                      Size level) {
-  if (settings.border_prior == 0) return 0;
-  const Box& box = found.object;
-  const double width = box.x1 - box.x0;
-  const double height = box.y1 - box.y0;
-  const double x = window.x;
-  const double y = window.y;
-  double deepest = 0;
-  double total = 0;
-  for (const double past : {-(x + box.x0) / width, (x + box.x1 - level.width) / width,
-                            -(y + box.y0) / height, (y + box.y1 - level.height) / height}) {
-    deepest = std::max(deepest, past);
-    total += std::max(past, 0.0);
-  }
-  // Most windows that pass several borders are larger than the picture, and false.
-  const double others = total - deepest;
-  return static_cast<float>(settings.border_prior *
-                            std::max(std::min(deepest, 1.0 / 3) - 2 * others, 0.0));
+Overhang overhang_of(double start, double end, double room) {
+  const double before = std::max(-start / (end - start), 0.0);
+  const double after = std::max((end - room) / (end - start), 0.0);
+  return {std::max(before, after), before + after};
 }
 
 }  // namespace hogscan

@@ -1,12 +1,15 @@
 // What a Workspace holds.
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <memory>
 #include <vector>
 
 #include "features/extractor.hpp"
 #include "hogscan/workspace.hpp"
 #include "image/patches.hpp"
+#include "scan/levels.hpp"
 #include "scan/network.hpp"
 #include "scan/scorer.hpp"
 #include "scan/suppression.hpp"
@@ -19,9 +22,16 @@ struct WorkerMemory {
   LevelRows level_rows;
   Extractors extractors;
   FeatureRing ring;
+  std::vector<Overhang> overhangs;
   ScoreScratch scores;
   PatchCutter patches;
   NetworkScratch network;
+};
+
+/// The rows on both sides of the border between two tiles. The later to finish scores them.
+struct Seam {
+  FeatureRing ring;
+  std::atomic<int> unfinished_tiles{0};
 };
 
 struct ScanMemory {
@@ -29,6 +39,7 @@ struct ScanMemory {
   Tiler tiler;
   Octaves octaves;
   std::vector<std::unique_ptr<WorkerMemory>> workers;
+  std::deque<Seam> seams;
   std::vector<Candidate> candidates;
   std::vector<double> thresholds;
   Suppressor suppressor;

@@ -48,6 +48,25 @@ class Collector {
   std::mutex lock_;
 };
 
+void start_ring(const Job& job, const Tile& tile, int rows, FeatureRing& ring) {
+  const std::vector<Scorer>& scorers = job.prepared.scorers;
+  const bool needs_bytes = std::any_of(scorers.begin(), scorers.end(), [&](const Scorer& scorer) {
+    return scorer.needs_bytes(job.settings.early_rejection);
+  });
+  ring.start(rows, tile.part.columns, scorers[0].shape().channels, needs_bytes);
+}
+
+void start_seams(const Job& job, const std::vector<Tile>& tiles) {
+  std::deque<Seam>& seams = job.memory.seams;
+  for (const Tile& tile : tiles) {
+    if (tile.seam_above == kNoSeam) continue;
+    while (static_cast<int>(seams.size()) <= tile.seam_above) seams.emplace_back();
+    Seam& seam = seams[tile.seam_above];
+    start_ring(job, tile, std::max(2 * tile.reach, 1), seam.ring);
+    seam.unfinished_tiles = 2;
+  }
+}
+
 /// One worker's pass down one tile. Grid rows are made one at a time into a ring, and each new row
 /// completes a row of windows for every template.
 class TileScan {
@@ -59,35 +78,56 @@ class TileScan {
         tile_(&tile),
         level_(pyramid.levels[tile.level]),
         cell_(grid_step(job.model.descriptor)),
-        level_prior_(size_prior_at(job.settings, level_.scale) + image_prior),
+        level_prior_(size_prior_at(job.settings, level_.scale * job.options.reduction) +
+                     image_prior),
         worker_(worker),
         memory_(job.memory.workers[worker].get()),
         collector_(&collector) {}
 
   void run() {
     const std::vector<Scorer>& scorers = job_->prepared.scorers;
-    int tallest = 0;
-    bool needs_bytes = false;
-    for (const Scorer& scorer : scorers) {
-      tallest = std::max(tallest, scorer.shape().rows);
-      needs_bytes |= job_->settings.early_rejection && scorer.can_reject();
-    }
     FeatureRing& ring = memory_->ring;
-    ring.start(tallest, tile_->part.columns, scorers[0].shape().channels, needs_bytes);
+    start_ring(*job_, *tile_, tile_->reach + 1, ring);
     Extractor& extractor =
         job_->start_extractor(worker_, level_, pyramid_->resampling, tile_->part);
+    plan_overhangs();
 
-    const int top = tile_->down.first;
-    for (int row = top; row < top + tile_->rows; ++row) {
+    const int top = tile_->part.first_row;
+    const int end = top + tile_->rows;
+    for (int row = top; row < end; ++row) {
       job_->team.checkpoint(worker_);
       extractor.next_row(ring.floats(row));
       ring.finish_row(row, job_->kernels);
-      for (std::size_t t = 0; t < scorers.size(); ++t)
-        score_row(static_cast<int>(t), row + 1 - scorers[t].shape().rows);
+      if (row < top + tile_->reach) lend_row(tile_->seam_above, row);
+      if (row >= end - tile_->reach) lend_row(tile_->seam_below, row);
+      for (std::size_t t = 0; t < scorers.size(); ++t) {
+        const int start = row + 1 - scorers[t].shape().rows;
+        if (start >= top) score_row(ring, static_cast<int>(t), start);
+      }
     }
+    finish_seam(tile_->seam_above, top);
+    finish_seam(tile_->seam_below, end);
   }
 
  private:
+  void lend_row(int seam, int row) {
+    if (seam != kNoSeam) job_->memory.seams[seam].ring.copy_row(row, memory_->ring);
+  }
+
+  /// Scores the windows that start above the row `border` and hold it, if both tiles are done.
+  void finish_seam(int index, int border) {
+    if (index == kNoSeam) return;
+    Seam& seam = job_->memory.seams[index];
+    if (--seam.unfinished_tiles > 0) return;
+    const std::vector<Scorer>& scorers = job_->prepared.scorers;
+    for (int row = border - tile_->reach; row < border; ++row) {
+      job_->team.checkpoint(worker_);
+      for (std::size_t t = 0; t < scorers.size(); ++t) {
+        if (row + scorers[t].shape().rows > border) score_row(seam.ring, static_cast<int>(t), row);
+      }
+    }
+  }
+
   /// The window of a template whose top-left vector is at this place in the grid.
   [[nodiscard]] Window window_at(int template_index, int column, int row) const {
     const GridPart& part = tile_->part;
@@ -108,47 +148,56 @@ class TileScan {
     return std::min(room_right / (tile_->across.step * cell_.width) + 1, tile_->across.count);
   }
 
-  /// Whether the border prior of the tile's i-th window in a row depends on the row alone.
-  [[nodiscard]] bool is_between_sides(int template_index, int i) const {
-    const Box& object = job_->model.templates[template_index].object;
-    const double x = window_at(template_index, tile_->across.first + i * tile_->across.step, 0).x;
-    return job_->settings.border_prior == 0 ||
-           (x + object.x0 >= 0 && x + object.x1 <= level_.size.width);
+  /// For each template, those of the tile's windows in a row.
+  void plan_overhangs() {
+    memory_->overhangs.clear();
+    for (const Template& t : job_->model.templates) {
+      for (int i = 0; i < tile_->across.count; ++i) {
+        const double x = window_at(0, tile_->across.first + i * tile_->across.step, 0).x;
+        const bool counts = job_->settings.border_prior != 0;
+        memory_->overhangs.push_back(
+            counts ? overhang_of(x + t.object.x0, x + t.object.x1, level_.size.width) : Overhang{});
+      }
+    }
+  }
+
+  [[nodiscard]] const Overhang* overhangs_of(int template_index) const {
+    return memory_->overhangs.data() + std::ptrdiff_t{template_index} * tile_->across.count;
   }
 
   /// In up to three runs: the windows at each side border, and those between, which share a prior.
-  void score_row(int template_index, int row) {
+  void score_row(FeatureRing& ring, int template_index, int row) {
     const int count = windows_in_row(template_index, row);
+    const Overhang* across = overhangs_of(template_index);
     int first = 0;
     int end = count;
-    while (first < end && !is_between_sides(template_index, first)) ++first;
-    while (first < end && !is_between_sides(template_index, end - 1)) --end;
-    score_run(template_index, row, 0, first, true);
-    score_run(template_index, row, first, end, false);
-    score_run(template_index, row, end, count, true);
+    while (first < end && across[first].total > 0) ++first;
+    while (first < end && across[end - 1].total > 0) --end;
+    score_run(ring, template_index, row, 0, first, true);
+    score_run(ring, template_index, row, first, end, false);
+    score_run(ring, template_index, row, end, count, true);
   }
 
   /// Scores the tile's windows [first, end) of a row with their highest prior, then corrects that.
-  void score_run(int template_index, int row, int first, int end, bool priors_differ) {
+  void score_run(FeatureRing& ring, int template_index, int row, int first, int end,
+                 bool priors_differ) {
     if (first == end) return;
     const Template& found = job_->model.templates[template_index];
     const int step = tile_->across.step;
-    const auto window_in = [&](int column) {
-      return window_at(template_index, tile_->across.first + column, row);
+    const double y = window_at(template_index, 0, row).y;
+    const Overhang down = overhang_of(y + found.object.y0, y + found.object.y1, level_.size.height);
+    const auto prior_of = [&, across = overhangs_of(template_index)](int i) {
+      return level_prior_ + border_prior_for(job_->settings, across[i], down);
     };
-    const auto prior_in = [&](int column) {
-      return level_prior_ + border_prior_at(job_->settings, found, window_in(column), level_.size);
-    };
-    WindowRun run{row,         first * step,           step,
-                  end - first, prior_in(first * step), collector_->threshold()};
+    WindowRun run{row, first * step, step, end - first, prior_of(first), collector_->threshold()};
     for (int i = first + 1; priors_differ && i < end; ++i)
-      run.prior = std::max(run.prior, prior_in(i * step));
+      run.prior = std::max(run.prior, prior_of(i));
     const Scorer& scorer = job_->prepared.scorers[template_index];
-    for (const Hit& hit : scorer.score(memory_->ring, run, job_->settings.early_rejection,
-                                       memory_->scores, job_->kernels)) {
-      const float score = hit.score + (priors_differ ? prior_in(hit.column) : run.prior);
+    for (const Hit& hit :
+         scorer.score(ring, run, job_->settings.early_rejection, memory_->scores, job_->kernels)) {
+      const float score = hit.score + prior_of(hit.column / step);
       if (score < run.threshold) continue;
-      const Window window = window_in(hit.column);
+      const Window window = window_at(template_index, tile_->across.first + hit.column, row);
       collector_->add(
           {object_box(found, window), score, window, found.class_index, found.angle, score});
     }
@@ -196,6 +245,7 @@ void scan_pyramid(Job& job, const Pyramid& pyramid, double threshold) {
   }
   job.build_octaves(largest_scale);
   const float image_prior = job.is_grey ? static_cast<float>(job.settings.grey_prior) : 0;
+  start_seams(job, tiles);
   job.team.run(
       static_cast<int>(tiles.size()),
       [&](int i, int worker) {

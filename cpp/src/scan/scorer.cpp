@@ -36,6 +36,11 @@ void FeatureRing::finish_row(int y, const Kernels& kernels) {
   if (with_bytes_) kernels.quantise(floats(y), values_, bytes(y));
 }
 
+void FeatureRing::copy_row(int y, FeatureRing& from) {
+  std::copy_n(from.floats(y), values_, floats(y));
+  if (with_bytes_) std::copy_n(from.bytes(y), values_, bytes(y));
+}
+
 Scorer::Scorer(const Template& source, const Descriptor& descriptor)
     : shape_(grid_shape(descriptor, source.window)),
       length_(shape_.columns * stored_channels(shape_.channels)),
@@ -50,7 +55,8 @@ Scorer::Scorer(const Template& source, const Descriptor& descriptor)
     }
   }
   if (fits_bytes(descriptor)) stages_ = source.stages;
-  if (can_reject()) prepare_rejection();
+  if (!stages_.empty()) prepare_rejection();
+  bound_ = ScoreBound::of(descriptor, shape_, {weights, pitch_, shape_.rows});
 }
 
 void Scorer::prepare_rejection() {
@@ -93,6 +99,17 @@ int Scorer::reject(FeatureRing& ring, WindowRun run, ScoreScratch& scratch,
                                 scratch.offsets.data(), run.count, scratch.scores.data());
 }
 
+int Scorer::sift(const ScoreBound& bound, FeatureRing& ring, WindowRun run, ScoreScratch& scratch,
+                 const Kernels& kernels) const {
+  const std::uint8_t** rows = scratch.byte_rows.reserve(shape_.rows);
+  for (int y = 0; y < shape_.rows; ++y) rows[y] = ring.bytes(run.row + y);
+  // The bias and the prior are added in floats, which round.
+  const double rounding = 1e-6 * (std::abs(bias_) + std::abs(run.prior) + std::abs(run.threshold));
+  const float limit = bound.limit_for(run.threshold - run.prior - bias_ - rounding);
+  return kernels.sift_windows({rows, shape_.rows, bound.weights(), length_, pitch_}, limit,
+                              scratch.offsets.data(), run.count);
+}
+
 const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, bool rejects_early,
                                       ScoreScratch& scratch, const Kernels& kernels) const {
   scratch.hits.clear();
@@ -100,7 +117,12 @@ const std::vector<Hit>& Scorer::score(FeatureRing& ring, WindowRun run, bool rej
   int* offsets = scratch.offsets.reserve(run.count);
   float* scores = scratch.scores.reserve(run.count);
   for (int i = 0; i < run.count; ++i) offsets[i] = (run.first + i * run.step) * channels;
-  const int count = rejects_early && can_reject() ? reject(ring, run, scratch, kernels) : run.count;
+  int count = run.count;
+  if (rejects_early && !stages_.empty()) {
+    count = reject(ring, run, scratch, kernels);
+  } else if (bound_) {
+    count = sift(*bound_, ring, run, scratch, kernels);
+  }
   if (count == 0) return scratch.hits;
 
   const float** rows = scratch.float_rows.reserve(shape_.rows);

@@ -5,10 +5,11 @@
 #include "hogscan/model.hpp"
 #include "kernels/kernels.hpp"
 #include "runtime/buffer.hpp"
+#include "scan/bound.hpp"
 
 namespace hogscan {
 
-/// The latest rows of a grid, as floats and, for early rejection, as bytes.
+/// The latest rows of a grid, as floats and, for a first pass, as bytes.
 class FeatureRing {
  public:
   void start(int rows, int columns, int channels, bool with_bytes);
@@ -16,6 +17,8 @@ class FeatureRing {
   float* floats(int y) { return floats_.data() + y % rows_ * pitch_; }
   std::uint8_t* bytes(int y) { return bytes_.data() + y % rows_ * pitch_; }
   void finish_row(int y, const Kernels& kernels);
+  /// A finished row, from a ring with the same columns.
+  void copy_row(int y, FeatureRing& from);
 
  private:
   int rows_ = 1;
@@ -62,7 +65,9 @@ class Scorer {
   Scorer(const Template& source, const Descriptor& descriptor);
 
   [[nodiscard]] GridShape shape() const { return shape_; }
-  [[nodiscard]] bool can_reject() const { return !stages_.empty(); }
+  [[nodiscard]] bool needs_bytes(bool rejects_early) const {
+    return bound_.has_value() || (rejects_early && !stages_.empty());
+  }
 
   /// The windows that reach the run's threshold. The list lies in `scratch`.
   const std::vector<Hit>& score(FeatureRing& ring, WindowRun run, bool rejects_early,
@@ -72,6 +77,9 @@ class Scorer {
   void prepare_rejection();
   /// Keeps the windows that pass every stage at the front of the offsets, and returns how many.
   int reject(FeatureRing& ring, WindowRun run, ScoreScratch& scratch, const Kernels& kernels) const;
+  /// The same, for those whose bound reaches the threshold.
+  int sift(const ScoreBound& bound, FeatureRing& ring, WindowRun run, ScoreScratch& scratch,
+           const Kernels& kernels) const;
 
   GridShape shape_;
   int length_;
@@ -79,6 +87,7 @@ class Scorer {
   float bias_;
   std::vector<Stage> stages_;
   Buffer<float> weights_;
+  std::optional<ScoreBound> bound_;
   /// In the order of the stages, and times `byte_scale_`.
   Buffer<std::int8_t> byte_weights_;
   float byte_scale_ = 1;

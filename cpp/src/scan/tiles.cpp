@@ -58,17 +58,23 @@ struct Sheet {
   GridShape grid;
   GridShape largest_window;
 
+  /// The rows of the grid that any window covers.
+  [[nodiscard]] Starts rows() const {
+    const int end = std::min(whole.down.last() + largest_window.rows, grid.rows);
+    return {whole.down.first, 1, end - whole.down.first};
+  }
+
   /// The tile in column x and row y when the sheet is cut into `pieces` across and down.
   [[nodiscard]] Tile piece(int x, int y, Size pieces) const {
     Tile tile = whole;
     tile.across = share_of(whole.across, x, pieces.width);
-    tile.down = share_of(whole.down, y, pieces.height);
     const int end_column = std::min(tile.across.last() + largest_window.columns, grid.columns);
-    const int end_row = std::min(tile.down.last() + largest_window.rows, grid.rows);
     tile.part.first_column = tile.across.first;
-    tile.part.first_row = tile.down.first;
     tile.part.columns = end_column - tile.across.first;
-    tile.rows = end_row - tile.down.first;
+    const Starts band = share_of(rows(), y, pieces.height);
+    tile.part.first_row = band.first;
+    tile.rows = band.count;
+    tile.reach = largest_window.rows - 1;
     return tile;
   }
 
@@ -81,7 +87,7 @@ struct Sheet {
     return cost_per_piece(pieces) * pieces.width * pieces.height;
   }
 
-  /// Cuts until a piece costs no more than `affordable`, or has only half a window of starts.
+  /// Cuts until a piece costs no more than `affordable`, or would be too small.
   [[nodiscard]] Size pieces_for(double affordable, int cell_width) const {
     const int widest = std::max(kTileWidth, 8 * largest_window.columns * cell_width);
     Size pieces{std::min(ceil_div(whole.part.size.width, widest), whole.across.count), 1};
@@ -89,7 +95,7 @@ struct Sheet {
       const Size narrower{pieces.width + 1, pieces.height};
       const Size lower{pieces.width, pieces.height + 1};
       const bool can_narrow = 2 * whole.across.count / narrower.width >= largest_window.columns;
-      const bool can_lower = 2 * whole.down.count / lower.height >= largest_window.rows;
+      const bool can_lower = rows().count / lower.height >= largest_window.rows;
       if (!can_narrow && !can_lower) break;
       const bool narrows = can_narrow && (!can_lower || total_cost(narrower) < total_cost(lower));
       pieces = narrows ? narrower : lower;
@@ -97,6 +103,15 @@ struct Sheet {
     return pieces;
   }
 };
+
+/// A seam's number is the place that the tile below it has before the tiles are sorted.
+void add_strip(const Sheet& sheet, int x, Size pieces, std::vector<Tile>& tiles) {
+  for (int y = 0; y < pieces.height; ++y) {
+    Tile tile = sheet.piece(x, y, pieces);
+    if (y > 0) tile.seam_above = tiles.back().seam_below = static_cast<int>(tiles.size());
+    tiles.push_back(tile);
+  }
+}
 
 void add_tiles_of_level(const Model& model, const Pyramid& pyramid, int index, double affordable,
                         std::vector<Tile>& tiles) {
@@ -119,9 +134,7 @@ void add_tiles_of_level(const Model& model, const Pyramid& pyramid, int index, d
                         grid_shape(model.descriptor, part.gridded()),
                         grid_shape(model.descriptor, windows.largest)};
       const Size pieces = sheet.pieces_for(affordable, cell.width);
-      for (int y = 0; y < pieces.height; ++y) {
-        for (int x = 0; x < pieces.width; ++x) tiles.push_back(sheet.piece(x, y, pieces));
-      }
+      for (int x = 0; x < pieces.width; ++x) add_strip(sheet, x, pieces, tiles);
     }
   }
 }
@@ -160,8 +173,8 @@ GridPart grid_through(const Level& level, Size padding, Size step, int x, int y)
 const std::vector<Tile>& Tiler::cut(const Model& model, const Pyramid& pyramid, int threads) {
   cut_all(model, pyramid, HUGE_VAL, tiles_);
   const double share = finish_time(tiles_, 1) / threads;
-  // Neighbouring tiles both compute the features under one window, so finer is not always faster.
-  for (const double shares : {2.0, 1.6, 1.3, 1.0, 0.7}) {
+  // Each cut repeats the rows that normalising needs, so finer is not always faster.
+  for (const double shares : {2.0, 1.6, 1.3, 1.0, 0.7, 0.5}) {
     const double best = finish_time(tiles_, threads);
     if (best <= 1.05 * share) break;
     cut_all(model, pyramid, shares * share, finer_);

@@ -24,14 +24,22 @@ struct Starts {
   }
 };
 
-/// The windows that start in a rectangle of one grid of one level.
+constexpr int kNoSeam = -1;
+
+/// A band of rows from a strip of one grid of one level, and the windows that lie within it. Those
+/// that pass from one band into the next belong to the seam between the two.
 struct Tile {
   int level = 0;
+  /// Of the whole strip.
   Starts across;
   Starts down;
-  /// The part of the grid that they cover, and its number of rows.
+  /// The band, and its number of rows.
   GridPart part;
   int rows = 0;
+  /// The rows that a seam's windows reach into a band. No band with a seam has fewer.
+  int reach = 0;
+  int seam_above = kNoSeam;
+  int seam_below = kNoSeam;
 };
 
 /// The padded level, with the grid shifted to have a vector at level pixel (x, y) and no columns.

@@ -107,9 +107,11 @@ void verify(Job& job, const Verifier& verifier, double threshold) {
     check(count * job.prepared.networks[look.network].operations() <= limits::kOperations,
           "verifying ", count, " windows would take over ", limits::kOperations / 1e12,
           " trillion operations; raise min_size, scale_step or stride, or give a region");
-    job.team.run(ceil_div(count, kPatchesAtOnce), [&](int batch, int worker) {
-      const int first = batch * kPatchesAtOnce;
-      look_at(job, verifier, look, &found[first], std::min(kPatchesAtOnce, count - first), worker);
+    // Equal batches, and as many for each thread.
+    const int batches = std::min(round_up(ceil_div(count, kPatchesAtOnce), job.team.size()), count);
+    job.team.run(batches, [&](int batch, int worker) {
+      const auto start = [&](std::int64_t i) { return static_cast<int>(i * count / batches); };
+      look_at(job, verifier, look, &found[start(batch)], start(batch + 1) - start(batch), worker);
     });
     found.erase(std::remove_if(found.begin(), found.end(), is_lost), found.end());
     std::sort(found.begin(), found.end(), comes_before);

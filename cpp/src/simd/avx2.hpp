@@ -11,6 +11,7 @@ namespace hogscan::HOGSCAN_TARGET {
 
 HOGSCAN_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 HOGSCAN_INLINE Floats rough_inverse_sqrt(Floats a) { return _mm256_rsqrt_ps(a); }
+HOGSCAN_INLINE Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 HOGSCAN_INLINE Floats sqrt(Floats a) { return _mm256_sqrt_ps(a); }
 // The integer form leaves the multiply-add ports free.
 HOGSCAN_INLINE Floats max_with_zero(Floats a) {

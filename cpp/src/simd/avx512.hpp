@@ -11,6 +11,7 @@ namespace hogscan::HOGSCAN_TARGET {
 
 HOGSCAN_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 HOGSCAN_INLINE Floats rough_inverse_sqrt(Floats a) { return _mm512_rsqrt14_ps(a); }
+HOGSCAN_INLINE Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
 HOGSCAN_INLINE Floats sqrt(Floats a) { return _mm512_sqrt_ps(a); }
 // The integer form leaves the multiply-add ports free.
 HOGSCAN_INLINE Floats max_with_zero(Floats a) {
@@ -83,5 +84,11 @@ HOGSCAN_INLINE Shorts weigh_bytes(Bytes values, Bytes weights) {
 HOGSCAN_INLINE Bytes pick_bytes(Bytes values, Bytes indices) {
   return Bytes(_mm512_shuffle_epi8(__m512i(values), __m512i(indices)));
 }
+#ifdef HOGSCAN_DOTS
+constexpr int kLargestDotValue = 255;
+HOGSCAN_INLINE Ints dot_fours(Ints sums, Bytes values, Bytes weights) {
+  return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(values), __m512i(weights)));
+}
+#endif
 
 }  // namespace hogscan::HOGSCAN_TARGET

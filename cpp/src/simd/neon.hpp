@@ -14,6 +14,7 @@ HOGSCAN_INLINE Floats rough_inverse_sqrt(Floats a) {
   const Floats guess = vrsqrteq_f32(a);
   return guess * vrsqrtsq_f32(a * guess, guess);
 }
+HOGSCAN_INLINE Floats min(Floats a, Floats b) { return vminnmq_f32(a, b); }
 HOGSCAN_INLINE Floats sqrt(Floats a) { return vsqrtq_f32(a); }
 HOGSCAN_INLINE Floats max_with_zero(Floats a) { return vmaxq_f32(a, Floats{}); }
 HOGSCAN_INLINE Floats load_quads(const void* from, const std::ptrdiff_t* offsets) {
@@ -54,5 +55,11 @@ HOGSCAN_INLINE Shorts weigh_bytes(Bytes values, Bytes weights) {
                        Shorts(UShorts(values) >> 8) * (Shorts(weights) >> 8));
 }
 HOGSCAN_INLINE Bytes pick_bytes(Bytes values, Bytes indices) { return vqtbl1q_u8(values, indices); }
+#ifdef HOGSCAN_DOTS
+constexpr int kLargestDotValue = 127;
+HOGSCAN_INLINE Ints dot_fours(Ints sums, Bytes values, Bytes weights) {
+  return vdotq_s32(sums, int8x16_t(values), int8x16_t(weights));
+}
+#endif
 
 }  // namespace hogscan::HOGSCAN_TARGET

@@ -1,6 +1,7 @@
 // Picks this target's primitives, and builds the rest on them. Each target supplies:
 //
 //   fma, fma_quad, sqrt, max_with_zero
+//   min                         of floats, since `?:` with a constant compiles to two instructions
 //   rough_inverse_sqrt          to 11 bits or more
 //   load_quads(p, offsets)      quad i from p + offsets[i] bytes
 //   store_quads(p, step, v)     quad i to p + i * step floats
@@ -15,6 +16,9 @@
 //   add_saturated
 //   weigh_bytes                 unsigned values times signed weights, added in pairs, saturated
 //   pick_bytes                  a shuffle within each quad, where index 128 gives 0; optional
+//   dot_fours                   adds values times signed weights to 32-bit sums, in fours. Values
+//   go
+//                               up to kLargestDotValue. Only where HOGSCAN_DOTS is defined
 #pragma once
 
 #if defined(HOGSCAN_TARGET_AVX512)
@@ -37,11 +41,37 @@ HOGSCAN_INLINE Floats to_floats(Ints a) { return __builtin_convertvector(a, Floa
 HOGSCAN_INLINE Floats abs(Floats a) { return Floats(Ints(a) & 0x7FFFFFFF); }
 HOGSCAN_INLINE Shorts abs(Shorts a) { return a < 0 ? -a : a; }
 
-/// Adds to each sum the dot product of 16 values with its 16 weights, four from each vector. Even
-/// and odd pairs are added up in 16 bits, and the caller keeps them within those.
+#ifdef HOGSCAN_DOTS
+/// Running sums of unsigned values times signed weights. Without dot products they have 16 bits,
+/// and saturate.
+using ByteSums = Ints;
+
+HOGSCAN_INLINE ByteSums add_products(ByteSums sums, Bytes values, Bytes weights) {
+  if constexpr (kLargestDotValue == 255) return dot_fours(sums, values, weights);
+  // As signed bytes, these are the values less 128, and -128.
+  return dot_fours(sums, values ^ 128, weights) - dot_fours(Ints{}, Bytes{} + 128, weights);
+}
+HOGSCAN_INLINE Ints widened(ByteSums sums) { return sums; }
+#else
+using ByteSums = Shorts;
+
+HOGSCAN_INLINE ByteSums add_products(ByteSums sums, Bytes values, Bytes weights) {
+  return add_saturated(sums, weigh_bytes(values, weights));
+}
+HOGSCAN_INLINE Ints widened(ByteSums sums) { return multiply_pairs(sums, splat_short(1)); }
+#endif
+
+/// Adds to each sum the dot product of 16 values of 7 bits with its 16 weights, four from each
+/// vector. The caller keeps the sums of the even and of the odd pairs within 16 bits.
 HOGSCAN_INLINE Ints dot_bytes(Ints sums, const Bytes (&values)[4], const Bytes (&weights)[4]) {
+#ifdef HOGSCAN_DOTS
+  HOGSCAN_UNROLL
+  for (int i = 0; i < 4; ++i) sums = dot_fours(sums, values[i], weights[i]);
+  return sums;
+#else
   const auto pairs = [&](int i) { return weigh_bytes(values[i], weights[i]); };
-  return sums + multiply_pairs((pairs(0) + pairs(1)) + (pairs(2) + pairs(3)), splat_short(1));
+  return sums + widened((pairs(0) + pairs(1)) + (pairs(2) + pairs(3)));
+#endif
 }
 
 template <class Vector>

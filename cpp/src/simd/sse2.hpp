@@ -12,6 +12,7 @@ namespace hogscan::HOGSCAN_TARGET {
 
 HOGSCAN_INLINE Floats fma(Floats a, Floats b, Floats c) { return a * b + c; }
 HOGSCAN_INLINE Floats rough_inverse_sqrt(Floats a) { return _mm_rsqrt_ps(a); }
+HOGSCAN_INLINE Floats min(Floats a, Floats b) { return _mm_min_ps(a, b); }
 HOGSCAN_INLINE Floats sqrt(Floats a) { return _mm_sqrt_ps(a); }
 HOGSCAN_INLINE Floats max_with_zero(Floats a) { return _mm_max_ps(a, Floats{}); }
 HOGSCAN_INLINE Floats load_quads(const void* from, const std::ptrdiff_t* offsets) {

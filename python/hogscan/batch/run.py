@@ -19,6 +19,7 @@ from tqdm import tqdm
 from hogscan._core import Error, default_threads
 from hogscan.batch.exporting import Exporter
 from hogscan.batch.many import AHEAD_PER_THREAD, FAILURES, share_threads
+from hogscan.batch.reducing import scan_file
 from hogscan.batch.resuming import Finished
 from hogscan.batch.sources import Report, Source, identity
 from hogscan.batch.writers import Result
@@ -69,17 +70,20 @@ class Run:
     def _scan(self, options: Mapping[str, Any], task: _Task) -> _Task:
         if task.error is not None:
             return task
-        source, found, drawn = task.source, None, None
+        source, pixels, found, drawn = task.source, task.pixels, None, None
         try:
-            if not source.is_video:
+            if pixels is None:
                 task = replace(task, stamp=self._stamp(source))
-            pixels = read_image(source.path) if task.pixels is None else task.pixels
-            found = self.detector.detect(pixels, **options)
-            self.exporter.add(source, task.moment.frame if task.moment else None, pixels, found)
-            if source.drawing and source.is_video:
-                drawn = np.asarray(draw(pixels, found))
-            elif source.drawing:
-                self._save(draw(pixels, found), source.drawing)
+                found, pixels = scan_file(self.detector, source.path, options)
+            else:
+                found = self.detector.detect(pixels, **options)
+            if source.drawing or self.exporter.folders:
+                pixels = read_image(source.path) if pixels is None else pixels
+                self.exporter.add(source, task.moment.frame if task.moment else None, pixels, found)
+                if source.drawing and source.is_video:
+                    drawn = np.asarray(draw(pixels, found))
+                elif source.drawing:
+                    self._save(draw(pixels, found), source.drawing)
         except FAILURES as error:
             if not isinstance(error, OSError) and str(source.path) not in str(error):
                 error = Error(f"{source.path}: {str(error) or 'out of memory'}")

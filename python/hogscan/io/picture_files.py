@@ -2,14 +2,15 @@
 
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import ImageFile, TiffImagePlugin
 
+from hogscan.boxes import Size
 from hogscan.io.files import PathLike
 from hogscan.io.levels import to_levels
 from hogscan.io.pillow import all_bits, open_picture, orientation_of, our_pixel_limit
@@ -69,7 +70,6 @@ def _deep_jpeg_2000(file: BinaryIO) -> Pixels | None:
 
 
 def _samples(picture: ImageFile.ImageFile, file: BinaryIO) -> Pixels:
-    check_size(*picture.size)
     if picture.format == "HEIF":
         return _heif_samples(file)
     is_colour_jpeg_2000 = picture.format == "JPEG2000" and picture.mode in ("RGB", "RGBA")
@@ -78,11 +78,30 @@ def _samples(picture: ImageFile.ImageFile, file: BinaryIO) -> Pixels:
     return all_bits(picture, lambda: open_picture(file))
 
 
-def read_picture(path: PathLike) -> Pixels:
+class Reduced(NamedTuple):
+    """Upright pixels that are `reduction` times smaller than the picture of this header."""
+
+    pixels: Pixels
+    reduction: int = 1
+    header: Header | None = None
+
+
+def read_reduced(path: PathLike, allowed_for: Callable[[Size], int]) -> Reduced:
+    """A JPEG is decoded as much smaller as is allowed for its size, by 2, 4 or 8."""
     with opened_file(path) as file:
         if tiff := as_tiff(file):
-            return tiff.read(next(tiff.planes()))
-        return to_levels(_samples(open_picture(file), file))
+            return Reduced(tiff.read(next(tiff.planes())))
+        picture = open_picture(file)
+        check_size(*(size := picture.size))
+        if picture.format in ("JPEG", "MPO") and (allowed := allowed_for(size)) > 1:
+            picture.draft(None, (max(size[0] // allowed, 1), max(size[1] // allowed, 1)))
+        reduction = round(max(size) / max(picture.size))
+        header = Header(size, orientation_of(picture)) if reduction > 1 else None
+        return Reduced(to_levels(_samples(picture, file)), reduction, header)
+
+
+def read_picture(path: PathLike) -> Pixels:
+    return read_reduced(path, lambda _: 1).pixels
 
 
 def _has_metadata_chunk(png: BinaryIO) -> bool:

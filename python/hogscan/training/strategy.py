@@ -1,5 +1,6 @@
 """From labelled pictures to the kind of model that suits them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,8 +33,6 @@ _MANY_OBJECTS = 500
 # Classes times pictures, since a linear model goes through all the pictures for each class.
 _MOST_CLASS_PICTURES = 120
 _GOOD_ENOUGH = 0.9
-# Of average precision. The two kinds are not tested on quite the same pictures.
-_TO_WIN_BY = 0.02
 
 
 def _merged(
@@ -133,8 +132,10 @@ class _Rivals:
         if not is_contest:
             return True, "many objects" if is_quick else "several classes"
         with_one = self.verified[1].average_precision()
+        # A verifier is tested on few of the pictures, so it must win by a standard error.
+        margin = math.sqrt(with_one * (1 - with_one) / max(self.verified[1].objects, 1))
         why = f"held-out AP {with_one:.2f} with a verifier, and {without:.2f} without"
-        return with_one > without + _TO_WIN_BY, why
+        return with_one > without + margin, why
 
 
 def train_labelled(

@@ -23,7 +23,7 @@ from hogscan.training.verifying.augmenting import Variety
 _RUN, _ONE_IN, _MOST_HELD_OUT = 4, 6, 320
 # A class with fewer objects than this keeps them all for learning.
 _FEWEST_TO_HOLD_OUT = 6
-_STEPS_PER_OBJECT, _FEWEST_STEPS, _MOST_STEPS = 6, 400, 3200
+_STEPS_PER_OBJECT, _FEWEST_STEPS, _MOST_STEPS = 6, 400, 2400
 # From this many steps on, two networks pay.
 _LONG_RUN = 4000
 # About an object's height in a template. Smaller objects make a scan enlarge the picture.

@@ -1,0 +1,47 @@
+"""Scanning a large JPEG from a reduced decoding, where the scan would shrink it anyway."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hogscan.boxes import Size
+from hogscan.detections import Detections
+from hogscan.detector import Detector
+from hogscan.io.images import Pixels
+from hogscan.io.picture_files import read_reduced
+from hogscan.options import ScanOptions
+
+# A picture up to full HD gains little, and so gives the very boxes that `detect` gives.
+_LARGEST_WHOLE = 1920 * 1200
+
+
+def _allowed_reduction(detector: Detector, options: ScanOptions, size: Size) -> int:
+    """The largest that leaves the first level, and the patch of the smallest object, all detail."""
+    if size[0] * size[1] <= _LARGEST_WHOLE or options.exact or options.region:
+        return 1
+    grids = detector.core.layout(size, options.to_core())
+    scale = float(grids["first"]["scale"].min(initial=8))
+    model = detector.core.model
+    smallest = scale * min(template.size for template in model.templates)
+    for network in model.verifier.networks if model.verifier else ():
+        patch = network.patch
+        scale = min(scale, smallest * (1 + 2 * patch.context) / patch.size[1])
+    return max(int(scale), 1)
+
+
+def scan_file(
+    detector: Detector, path: Path, options: Mapping[str, Any]
+) -> tuple[Detections, Pixels | None]:
+    """Also the picture's pixels, if they were decoded whole."""
+    allowed = partial(_allowed_reduction, detector, ScanOptions(**options))
+    pixels, reduction, header = read_reduced(path, allowed)
+    found = detector.detect(pixels, **options, reduction=reduction)
+    if header is None:
+        return found, pixels
+    # The last reduced pixel may pass the picture's border.
+    corner = np.array(header.upright_size * 2, np.float32)
+    return replace(found, boxes=np.minimum(found.boxes, corner)), None
