@@ -151,6 +151,9 @@ def train_labelled(
     symmetries = symmetries_of(scenes, labels, workers)
     if options.mirror is not None:
         symmetries = replace(symmetries, mirrored=frozenset(labels if options.mirror else ()))
+    elif options.any_angle:
+        # Mirrored and turned by half, an 80 on a round sign is itself again, and has two angles.
+        symmetries = replace(symmetries, mirrored=symmetries.mirrored - symmetries.flipped)
     upright = Symmetries(symmetries.mirrored, needs_colour=symmetries.needs_colour)
     if options.mirror is False or options.any_angle:
         symmetries = upright
