@@ -25,17 +25,17 @@ STAGES = {
         ("Gamma, gradients and angles", "tone_|angles_", 62 / 4),
         ("Votes", "vote_bins|vote_down", 66 / 4),
         ("Pooling and normalising", "pool_|normalise_", 22 / 4),
-        ("Scores", "score_windows|Scorer", 25132 * 3780 / 16 / (3.1e6 / 8)),
+        (
+            "Scores, bounded in bytes",
+            "quantise|sift_|score_windows|Scorer",
+            25132 * 3780 / 64 / (3.1e6 / 8),
+        ),
     ],
     "person-linear": [
         ("Octaves and resampling", "split_|halve|resample_|blend_|LevelRows", 22 / 4),
         ("Gradients and directions", "directions_", 36 / 4),
         ("Votes", "vote_cells", 8 + 45 / 8 / 4),
-        (
-            "Normalising and colour",
-            "normalise_|cell_energy|block_factors|add_fixed|pool_|tone_",
-            64 / 8 + 1,
-        ),
+        ("Normalising", "normalise_|cell_energy|block_factors", 56 / 8),
         ("Scores, with rejection", "quantise|reject_|score_windows|Scorer", None),
     ],
 }

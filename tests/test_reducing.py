@@ -73,6 +73,23 @@ def test_a_drawing_has_the_full_size_and_changes_no_box(large, tmp_path):
     assert hogscan.read_image(tmp_path / "large.jpg").shape == (1901, 1803, 3)
 
 
+def test_a_flipped_picture_gives_boxes_in_its_own_pixels(tmp_path):
+    """Both files hold the same reduced pixels, but the second ends 7 px into its last ones."""
+    stored, exif = Image.open(PHOTO).resize((1600, 1600)).rotate(180), Image.Exif()
+    exif[0x0112] = 3
+    boxes = []
+    for side in (1600, 1593):
+        stored.crop((0, 0, side, side)).save(tmp_path / "a.jpg", exif=exif, quality=95)
+        found, _ = scan_file(hogscan.load("face-linear"), tmp_path / "a.jpg", {"min_size": 300})
+        boxes.append(found.boxes[0])
+    np.testing.assert_allclose(boxes[0] - boxes[1], 7, atol=0.5)
+
+
+def test_a_bad_option_is_not_blamed_on_the_file(large):
+    with pytest.raises(hogscan.Error, match=r"^scale_step"):
+        scan_file(hogscan.load("face"), large, {"scale_step": 1.0001})
+
+
 def test_a_reduction_takes_no_region():
     with pytest.raises(hogscan.Error, match="not both"):
         hogscan.load("face").detect(np.zeros((9, 9), np.uint8), reduction=2, region=(0, 0, 5, 5))

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import hogscan
+from hogscan.training.held_out import HeldOut
+from hogscan.training.report import _class_threshold
 from hogscan.training.verifying import checkpoint, fitting
 from support import assert_finds_the_rings, ring_scene, scene
 
@@ -72,3 +74,9 @@ def test_a_checkpoint_replaces_no_other_file(tmp_path):
 def test_bad_input_is_refused(options, cause):
     with pytest.raises(hogscan.Error, match=cause):
         train(**options)
+
+
+def test_no_class_threshold_lets_a_beaten_box_pass():
+    """The core gives a box that loses to another class -1.5 at most."""
+    hopeless = HeldOut([], [1.0], objects=50)
+    assert _class_threshold(hopeless, hopeless) > -1.5

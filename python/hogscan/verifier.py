@@ -1,6 +1,6 @@
 """The parts of a verifier, and their counterparts in the core. docs/verifier.md explains them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -110,4 +110,4 @@ class Verifier:
     def from_core(core: _core.Verifier) -> "Verifier":
         looks = tuple(Look(**_fields_of(look, Look)) for look in core.looks)
         networks = tuple(map(Network.from_core, core.networks))
-        return Verifier(**_fields_of(core, Verifier) | {"networks": networks, "looks": looks})
+        return replace(Verifier(**_fields_of(core, Verifier)), networks=networks, looks=looks)

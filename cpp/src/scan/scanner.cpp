@@ -31,14 +31,14 @@ class Collector {
 
   void finish() {
     keep_strongest();
-    std::sort(found_->begin(), found_->end(), comes_before);
+    std::sort(found_->begin(), found_->end(), kComesBefore);
   }
 
  private:
   void keep_strongest() {
     if (strongest_ == 0 || found_->size() <= strongest_) return;
     const auto end = found_->begin() + static_cast<std::ptrdiff_t>(strongest_);
-    std::nth_element(found_->begin(), end, found_->end(), comes_before);
+    std::nth_element(found_->begin(), end, found_->end(), kComesBefore);
     found_->erase(end, found_->end());
   }
 

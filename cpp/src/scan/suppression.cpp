@@ -39,7 +39,7 @@ void Suppressor::lower_the_beaten(std::vector<Candidate>& boxes) const {
     if (leader.class_index != boxes[i].class_index)
       boxes[i].score = std::min({boxes[i].score, -leader.score, kBeatenOdds});
   }
-  std::sort(boxes.begin(), boxes.end(), comes_before);
+  std::sort(boxes.begin(), boxes.end(), kComesBefore);
 }
 
 void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& rule, Team& team) {
@@ -70,7 +70,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
     if (rule.averages) kept.box = {edge(0), edge(1), edge(2), edge(3)};
     if (rule.support > 0) kept.score += static_cast<float>(rule.support * std::log(group.weight));
   }
-  if (rule.support > 0) std::sort(boxes.begin(), boxes.end(), comes_before);
+  if (rule.support > 0) std::sort(boxes.begin(), boxes.end(), kComesBefore);
 }
 
 void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& within,
@@ -88,7 +88,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
     first = end;
   }
   boxes.erase(kept, boxes.end());
-  std::sort(boxes.begin(), boxes.end(), comes_before);
+  std::sort(boxes.begin(), boxes.end(), kComesBefore);
   // No stricter than within a class, since this pass does not tell the classes apart.
   between.overlap = std::max(between.overlap, within.overlap);
   between.iou = std::max(between.iou, std::min(within.iou, within.overlap));

@@ -31,13 +31,13 @@ struct SuppressionRule {
 };
 
 /// By falling score, and then by window, so that the order never depends on the threads.
-inline bool comes_before(const Candidate& a, const Candidate& b) {
+inline constexpr auto kComesBefore = [](const Candidate& a, const Candidate& b) {
   const auto key = [](const Candidate& c) {
     return std::make_tuple(-c.score, c.window.scale, c.window.y, c.window.x,
                            c.window.template_index);
   };
   return key(a) < key(b);
-}
+};
 
 /// Keeps its scratch memory between calls.
 class Suppressor {

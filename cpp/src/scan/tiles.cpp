@@ -13,6 +13,8 @@ namespace {
 
 /// Wider tiles would push the ring of feature rows out of the second cache.
 constexpr int kTileWidth = 1400;
+/// A tile may take this much longer than its size says, by its content and its seams.
+constexpr double kOverrun = 0.1;
 
 /// The extremes, side by side, of the windows that are searched on a level.
 struct WindowSizes {
@@ -172,13 +174,17 @@ GridPart grid_through(const Level& level, Size padding, Size step, int x, int y)
 
 const std::vector<Tile>& Tiler::cut(const Model& model, const Pyramid& pyramid, int threads) {
   cut_all(model, pyramid, HUGE_VAL, tiles_);
+  if (threads == 1 || tiles_.empty()) return tiles_;
   const double share = finish_time(tiles_, 1) / threads;
+  const auto likely_time = [&](const std::vector<Tile>& tiles) {
+    return finish_time(tiles, threads) + kOverrun * cost_of(tiles.front());
+  };
   // Each cut repeats the rows that normalising needs, so finer is not always faster.
-  for (const double shares : {2.0, 1.6, 1.3, 1.0, 0.7, 0.5}) {
-    const double best = finish_time(tiles_, threads);
-    if (best <= 1.05 * share) break;
+  for (const double shares : {2.0, 1.4, 1.0, 0.8, 0.65, 0.5}) {
+    const double best = likely_time(tiles_);
+    if (best <= 1.08 * share) break;
     cut_all(model, pyramid, shares * share, finer_);
-    if (finish_time(finer_, threads) < best) tiles_.swap(finer_);
+    if (likely_time(finer_) < best) tiles_.swap(finer_);
   }
   return tiles_;
 }

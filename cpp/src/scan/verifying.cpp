@@ -114,7 +114,7 @@ void verify(Job& job, const Verifier& verifier, double threshold) {
       look_at(job, verifier, look, &found[start(batch)], start(batch + 1) - start(batch), worker);
     });
     found.erase(std::remove_if(found.begin(), found.end(), is_lost), found.end());
-    std::sort(found.begin(), found.end(), comes_before);
+    std::sort(found.begin(), found.end(), kComesBefore);
   }
   const float of_image = job.is_grey ? static_cast<float>(job.settings.grey_odds) : 0;
   for (Candidate& c : found) {
@@ -122,7 +122,7 @@ void verify(Job& job, const Verifier& verifier, double threshold) {
     const float linear_score = std::round(c.linear_score * 64) / 64;
     c.score += verifier.linear_weight * linear_score + of_image;
   }
-  std::sort(found.begin(), found.end(), comes_before);
+  std::sort(found.begin(), found.end(), kComesBefore);
 }
 
 Box turned_box(const Box& upright, float degrees) {

@@ -16,9 +16,8 @@
 //   add_saturated
 //   weigh_bytes                 unsigned values times signed weights, added in pairs, saturated
 //   pick_bytes                  a shuffle within each quad, where index 128 gives 0; optional
-//   dot_fours                   adds values times signed weights to 32-bit sums, in fours. Values
-//   go
-//                               up to kLargestDotValue. Only where HOGSCAN_DOTS is defined
+//   dot_fours                   adds four values times signed weights to each 32-bit sum, for
+//                               values up to kLargestDotValue; only with HOGSCAN_DOTS
 #pragma once
 
 #if defined(HOGSCAN_TARGET_AVX512)

@@ -15,8 +15,8 @@ from hogscan.boxes import centres, sides
 from hogscan.detections import Detections
 from hogscan.io.images import Pixels
 from hogscan.io.outputs import Outputs
-from hogscan.io.picture_files import as_tiff, opened_file
-from hogscan.io.pillow import open_picture, orientation_of
+from hogscan.io.picture_files import as_tiff, opened_file, read_header
+from hogscan.io.pillow import open_picture
 
 _AS_THEY_ARE = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
 
@@ -33,7 +33,7 @@ def _can_be_copied(path: Path) -> bool:
             "L",
             "RGB",
         )
-        return is_plain and orientation_of(picture) == 1
+    return is_plain and read_header(path).orientation == 1
 
 
 class Dataset(ABC):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hogscan._core import Error
 from hogscan.boxes import Size
 from hogscan.detections import Detections
 from hogscan.detector import Detector
@@ -23,7 +24,10 @@ def _allowed_reduction(detector: Detector, options: ScanOptions, size: Size) -> 
     """The largest that leaves the first level, and the patch of the smallest object, all detail."""
     if size[0] * size[1] <= _LARGEST_WHOLE or options.exact or options.region:
         return 1
-    grids = detector.core.layout(size, options.to_core())
+    try:
+        grids = detector.core.layout(size, options.to_core())
+    except Error:  # The scan will report it. Here it would pass for a fault of the file.
+        return 1
     scale = float(grids["first"]["scale"].min(initial=8))
     model = detector.core.model
     smallest = scale * min(template.size for template in model.templates)
@@ -42,6 +46,8 @@ def scan_file(
     found = detector.detect(pixels, **options, reduction=reduction)
     if header is None:
         return found, pixels
-    # The last reduced pixel may pass the picture's border.
-    corner = np.array(header.upright_size * 2, np.float32)
-    return replace(found, boxes=np.minimum(found.boxes, corner)), None
+    # The last stored pixel may pass the picture's border, on whichever side it lies once upright.
+    size = np.array(header.upright_size)
+    shift = -size % reduction * header.reversed_axes
+    boxes = (found.boxes - np.tile(shift, 2)).clip(0, np.tile(size, 2)).astype(np.float32)
+    return replace(found, boxes=boxes), None

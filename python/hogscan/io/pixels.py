@@ -32,6 +32,11 @@ class Header:
     def upright_size(self) -> tuple[int, int]:
         return self.stored_size[::-1] if self.orientation in _QUARTER_TURNS else self.stored_size
 
+    @property
+    def reversed_axes(self) -> tuple[bool, bool]:
+        """Whether the upright picture's x, and its y, run against the stored order."""
+        return self.orientation in _MIRRORED, self.orientation in _FLIPPED
+
 
 def known_orientation(tag: object) -> int:
     """A value that EXIF does not define leaves the picture as it is stored."""

@@ -125,17 +125,19 @@ class _Rivals:
             return False, "too few objects for a verifier"
         is_quick = not has_classes or len(self.labels) * len(self.scenes) <= _MOST_CLASS_PICTURES
         is_contest = is_quick and objects < _MANY_OBJECTS
-        if is_contest and (without := self.linear[1].average_precision()) >= _GOOD_ENOUGH:
+        without = self.linear[1].average_precision() if is_contest else 0
+        # With several classes, a good figure for all can hide a poor one for one of them.
+        if without >= _GOOD_ENOUGH and not has_classes:
             return False, f"its held-out AP is {without:.2f}"
         if not self.plan.is_possible:
             return False, "too few pictures for a verifier"
         if not is_contest:
             return True, "many objects" if is_quick else "several classes"
         with_one = self.verified[1].average_precision()
-        # A verifier is tested on few of the pictures, so it must win by a standard error.
-        margin = math.sqrt(with_one * (1 - with_one) / max(self.verified[1].objects, 1))
-        why = f"held-out AP {with_one:.2f} with a verifier, and {without:.2f} without"
-        return with_one > without + margin, why
+        # A verifier is tested on few of the pictures. Within a standard error the faster kind wins.
+        error = math.sqrt(with_one * (1 - with_one) / max(self.verified[1].objects, 1))
+        wins = with_one >= without - error if has_classes else with_one > without + error
+        return wins, f"held-out AP {with_one:.2f} with a verifier, and {without:.2f} without"
 
 
 def train_labelled(
