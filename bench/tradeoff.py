@@ -124,12 +124,13 @@ if __name__ == "__main__":
                 f"{results.log_average_miss_rate:.3f}",
             )
             print_row(entrant.name, *figures)
-            colour = "tab:blue" if entrant.name.startswith("hogscan") else "dimgrey"
+            is_ours = entrant.name.startswith("hogscan")
+            colour, offset = ("tab:blue", (0, -14)) if is_ours else ("dimgrey", (0, 6))
             axes.plot(*point, "o", color=colour)
             axes.annotate(
-                entrant.name, point, (0, -13), textcoords="offset points", ha="center", color=colour
+                entrant.name, point, offset, textcoords="offset points", ha="center", color=colour
             )
-        axes.set(title=title, xscale="log", xlim=(0.6, 250))
+        axes.set(title=title, xscale="log", xlim=(0.45, 250))
         axes.margins(y=0.2)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3)

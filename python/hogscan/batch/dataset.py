@@ -29,10 +29,8 @@ def _can_be_copied(path: Path) -> bool:
         if as_tiff(file):
             return False
         picture = open_picture(file)
-        is_plain = picture.format == _AS_THEY_ARE[path.suffix.lower()] and picture.mode in (
-            "L",
-            "RGB",
-        )
+        kind, mode = picture.format, picture.mode
+    is_plain = kind == _AS_THEY_ARE[path.suffix.lower()] and mode in ("L", "RGB")
     return is_plain and read_header(path).orientation == 1
 
 

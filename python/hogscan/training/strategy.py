@@ -134,9 +134,9 @@ class _Rivals:
         if not is_contest:
             return True, "many objects" if is_quick else "several classes"
         with_one = self.verified[1].average_precision()
-        # A verifier is tested on few of the pictures. Within a standard error the faster kind wins.
+        # A verifier is tested on few of the pictures. In doubt, the kind with faster scans wins.
         error = math.sqrt(with_one * (1 - with_one) / max(self.verified[1].objects, 1))
-        wins = with_one >= without - error if has_classes else with_one > without + error
+        wins = with_one >= without - 2 * error if has_classes else with_one > without + 2 * error
         return wins, f"held-out AP {with_one:.2f} with a verifier, and {without:.2f} without"
 
 

@@ -87,7 +87,7 @@ def make_twins(patches: NDArray[np.uint8], random: np.random.Generator) -> NDArr
     return moves
 
 
-def relit(patches: NDArray[np.uint8], variety: Variety, random: np.random.Generator) -> Values:
+def recoloured(patches: NDArray[np.uint8], variety: Variety, random: np.random.Generator) -> Values:
     """As a network learns from them: floats around 0."""
     pixels: Values = patches.reshape(len(patches), -1, 4).astype(np.float32)
     pixels -= PATCH_ZERO

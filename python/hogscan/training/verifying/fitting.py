@@ -21,7 +21,7 @@ from hogscan.training.network.export import exported
 from hogscan.training.network.layers import SHARD, Layers, Values
 from hogscan.training.network.loss import Targets, add_disagreement, loss_of, wanted_probabilities
 from hogscan.training.network.optimiser import Optimiser
-from hogscan.training.verifying.augmenting import disguise, make_twins, relit
+from hogscan.training.verifying.augmenting import disguise, make_twins, recoloured
 from hogscan.training.verifying.checkpoint import Checkpoint
 from hogscan.training.verifying.examples import NOT_POOLED, Examples, Pool, Sampler
 from hogscan.training.verifying.pictures import Pictures
@@ -148,7 +148,7 @@ class Fitting:
             corrections[:, :2] += (
                 make_twins(patches, random) * (1 + 2 * shape.context) / shape.patch
             )
-        done = self._layers.forward(self._parameters, relit(patches, variety, random))
+        done = self._layers.forward(self._parameters, recoloured(patches, variety, random))
         targets = Targets(examples.classes[chosen], corrections, examples.turns[chosen])
         wanted = wanted_probabilities(done.outputs, targets, shape.classes)
         loss, gradient = loss_of(done.outputs, targets, wanted, shape.turn_bins)
@@ -175,7 +175,7 @@ class Fitting:
         variety, random, patches = self._sampler.variety, self._random(_SHARD), []
         for chosen in steps.reshape(-1, SHARD)[:_SHARDS_FOR_EXPORT]:
             disguise(shard := examples.patches[chosen], variety, random)
-            patches.append(relit(shard, variety, random))
+            patches.append(recoloured(shard, variety, random))
         return exported(self._layers, self._parameters, patches)
 
     def run(self, checkpoint: Checkpoint) -> Network:

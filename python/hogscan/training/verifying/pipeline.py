@@ -139,7 +139,7 @@ class Pipeline:
 
     @property
     def support(self) -> float:
-        """Votes steady a judge that looks once at what it is handed."""
+        """Votes stand in for a third look, which only a narrow judge behind a sieve gets."""
         return float(self.plan.options.width > 1 or not self.plan.steps[0])
 
     def fit(
