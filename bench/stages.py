@@ -35,7 +35,7 @@ STAGES = {
         ("Octaves and resampling", "split_|halve|resample_|blend_|LevelRows", 22 / 4),
         ("Gradients and directions", "directions_", 36 / 4),
         ("Votes", "vote_cells", 8 + 45 / 8 / 4),
-        ("Normalising", "normalise_|cell_energy|block_factors", 56 / 8),
+        ("Normalising", "normalise_|cell_energy|block_factors", 7 / 4),
         ("Scores, with rejection", "quantise|reject_|score_windows|Scorer", None),
     ],
 }

@@ -54,7 +54,7 @@ class TrainingOptions:
     proposals: int = 200
     drawings: bool = False
     consistency: float = 0
-    memory: float = 400
+    memory: float = 220
     checkpoint: PathLike | None = None
 
     def __post_init__(self) -> None:
