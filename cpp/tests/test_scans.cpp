@@ -18,6 +18,8 @@ constexpr double kMeanError = 0.002;
 constexpr double kBetweenTargets = 1e-4;
 /// Stages sum features and weights of 8 bits, so they may decide either way this near a limit.
 constexpr double kStageSlack = 0.04;
+/// Enough to cut small levels. One number for all scans, as LLVM's OpenMP leaks when a team grows.
+constexpr int kThreads = 12;
 
 struct Case {
   std::string name;
@@ -156,7 +158,7 @@ void check_scan(const std::string& name, const Model& model, const Picture& pict
   const Detector detector(model);
   Options options;
   options.threshold = -100;
-  options.threads = 3;
+  options.threads = kThreads;
   Scores portable;
   on_every_target([&](const std::string& target) {
     const std::string what = name + " on " + target;
@@ -189,7 +191,7 @@ void check_nothing_is_lost(const std::string& name, const Model& model, const Pi
     const float threshold = expected[expected.size() / 5].score;
     while (expected.back().score < threshold) expected.pop_back();
     options.threshold = threshold;
-    options.threads = 24;
+    options.threads = kThreads;
     expect(are_equal(detector.scan(picture.view(), plan, options), expected),
            name + " on " + target + ": other windows at a threshold, on many threads");
   });

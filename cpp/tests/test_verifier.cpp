@@ -14,7 +14,7 @@ constexpr double kBytesError = 0.05;
 
 void test_verifier() {
   Model model = with_verifier(random_model(Felzenszwalb{4}, {{8, 8}}, false));
-  model.verifier->looks.resize(1);
+  if (model.verifier) model.verifier->looks.resize(1);
   const Detector detector(model);
   const Picture picture = make_picture({97, 61}, 3);
   Options options;
