@@ -5,8 +5,7 @@ from functools import partial
 import hogscan
 import networks
 import robustness
-from common import SIZES, data_folder, machine, photos, print_header, print_row, race
-from hogscan.labels import Scene, read_labels
+from common import SIZES, machine, photos, print_header, print_row, race, scenes_of
 
 # For each kind of object: the peer, and the test sets with their protocols.
 KINDS = {
@@ -23,10 +22,6 @@ KINDS = {
         [("people_wild/test.json", {}), ("inria/test_scenes.json", {"aspect": 0.41})],
     ),
 }
-
-
-def scenes_of(name: str) -> list[Scene]:
-    return list(read_labels(data_folder() / name).scenes)
 
 
 def accuracy() -> None:

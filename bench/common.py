@@ -15,7 +15,7 @@ from PIL import Image, ImageOps
 import hogscan
 from hogscan import _core
 from hogscan.io.images import as_bytes
-from hogscan.labels import Scene
+from hogscan.labels import Scene, read_labels
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZES = [(640, 480), (1920, 1080)]
@@ -86,3 +86,7 @@ def print_row(*cells: object) -> None:
 
 def rgb_of(scene: Scene) -> np.ndarray:
     return np.asarray(Image.fromarray(as_bytes(scene.image)).convert("RGB"))
+
+
+def scenes_of(name: str) -> list[Scene]:
+    return read_labels(data_folder() / name).scenes

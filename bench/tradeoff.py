@@ -15,9 +15,19 @@ from matplotlib.figure import Figure
 
 import hogscan
 import networks
-from common import ROOT, SIZES, data_folder, machine, photos, print_header, print_row, race, rgb_of
+from common import (
+    ROOT,
+    SIZES,
+    machine,
+    photos,
+    print_header,
+    print_row,
+    race,
+    rgb_of,
+    scenes_of,
+)
 from hogscan.boxes import centres, sides
-from hogscan.labels import Scene, read_labels
+from hogscan.labels import Scene
 
 FACE_SIZE = 80
 PERSON_IN_WINDOW = np.array([0.625, 0.75])
@@ -84,10 +94,6 @@ def large_faces(scene: Scene) -> Scene:
 
 
 if __name__ == "__main__":
-
-    def scenes_of(name: str) -> list[Scene]:
-        return read_labels(data_folder() / name).scenes
-
     yunet, fastestdet = network("YuNet", networks.yunet), network("FastestDet", networks.fastestdet)
     people = [ours("person"), ours("person-linear"), fastestdet, opencv()]
     large = [ours(model, min_size=FACE_SIZE) for model in ("face", "face-linear")]

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 import hogscan
+from common import rgb_of
 from hogscan.boxes import centres, iou, sides
-from hogscan.io.images import as_bytes
 from hogscan.labels import Scene
 
 MOST_DEGREES = 8
@@ -15,7 +15,7 @@ MOST_DEGREES = 8
 
 def turned(scene: Scene, degrees: float) -> Scene:
     """Anticlockwise. Each box becomes the bounds of its turned rectangle."""
-    picture = Image.fromarray(as_bytes(scene.image)).convert("RGB")
+    picture = Image.fromarray(rgb_of(scene))
     result = picture.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="grey")
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     rotation = np.array([[cos, -sin], [sin, cos]])

@@ -1,7 +1,8 @@
 """Greedy suppression of overlapping boxes.
 
 This is the definition, and serves `hogscan.suppress`. Scans use its twin in the core,
-cpp/src/scan/suppression.cpp, and a test holds the two equal.
+cpp/src/scan/suppression.cpp, and a test holds the two equal. A verifier's `support` and the rule
+between classes are in the core alone.
 """
 
 from dataclasses import dataclass

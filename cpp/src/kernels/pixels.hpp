@@ -17,36 +17,6 @@ void split_colours(const std::uint8_t* __restrict pixels, int count, std::uint8_
   }
 }
 
-#ifdef HOGSCAN_PICK_BYTES
-/// Picks, from quad `part` of 16 packed pixels, the bytes that belong to `channel`.
-HOGSCAN_INLINE Bytes picks_of(int channel, int part) {
-  Bytes picks{};
-  _Pragma("GCC unroll 64") for (int i = 0; i < kBytes; ++i) {
-    const int place = 3 * (i % 16) + channel - 16 * part;
-    picks[i] = static_cast<std::uint8_t>(place >= 0 && place < 16 ? place : 128);
-  }
-  return picks;
-}
-
-/// Whole vectors of pixels with three channels. Returns how many pixels that is.
-inline int split_vectors(const std::uint8_t* pixels, int count, std::uint8_t* const (&planes)[3]) {
-  constexpr std::ptrdiff_t kQuadStarts[4] = {0, 48, 96, 144};
-  std::uint8_t* const out[3] = {planes[0], planes[1], planes[2]};
-  int x = 0;
-  for (; x + kBytes <= count; x += kBytes, pixels += std::ptrdiff_t{3} * kBytes) {
-    const auto part = [&](int start) { return Bytes(load_quads(pixels + start, &kQuadStarts[0])); };
-    const Bytes parts[3] = {part(0), part(16), part(32)};
-    HOGSCAN_UNROLL
-    for (int c = 0; c < 3; ++c) {
-      store(out[c] + x, pick_bytes(parts[0], picks_of(c, 0)) |
-                            pick_bytes(parts[1], picks_of(c, 1)) |
-                            pick_bytes(parts[2], picks_of(c, 2)));
-    }
-  }
-  return x;
-}
-#endif
-
 template <std::ptrdiff_t Channels>
 void split_luma(const std::uint8_t* __restrict pixels, int count, bool bgr,
                 std::uint8_t* __restrict out) {
@@ -66,14 +36,8 @@ inline void split_pixels(const std::uint8_t* pixels, int channels, int count, bo
   }
   std::uint8_t* red = out.data;
   std::uint8_t* blue = out.data + 2 * out.pitch;
-  std::uint8_t* const planes[3] = {bgr ? blue : red, out.data + out.pitch, bgr ? red : blue};
-  std::ptrdiff_t done = 0;
-#ifdef HOGSCAN_PICK_BYTES
-  if (channels == 3) done = split_vectors(pixels, count, planes);
-#endif
-  (channels == 3 ? split_colours<3>
-                 : split_colours<4>)(pixels + done * channels, count - static_cast<int>(done),
-                                     planes[0] + done, planes[1] + done, planes[2] + done);
+  (channels == 3 ? split_colours<3> : split_colours<4>)(pixels, count, bgr ? blue : red,
+                                                        out.data + out.pitch, bgr ? red : blue);
 }
 
 inline void widen_bytes(const std::uint8_t* __restrict values, std::ptrdiff_t step, int count,

@@ -21,24 +21,24 @@ inline void quantise(const float* features, int count, std::uint8_t* out) {
   }
 }
 
-/// Adds one grid row of some windows. Each 16-bit sum takes the products of up to `Run` vectors.
-template <int Windows, int Run>
+/// Adds one grid row of four windows. Each 16-bit sum takes the products of up to `Run` vectors.
+template <int Run>
 HOGSCAN_INLINE void weigh_byte_row(const std::uint8_t* features, const int* offsets,
                                    const std::int8_t* weights, int length, Ints* totals) {
-  const std::uint8_t* windows[Windows];
+  const std::uint8_t* windows[4];
   HOGSCAN_UNROLL
-  for (int w = 0; w < Windows; ++w) windows[w] = features + offsets[w];
+  for (int w = 0; w < 4; ++w) windows[w] = features + offsets[w];
   for (int first = 0; first < length; first += Run * kBytes) {
-    ByteSums sums[Windows] = {};
+    ByteSums sums[4] = {};
     const int end = min(length, first + Run * kBytes);
     for (std::ptrdiff_t i = first; i < end; i += kBytes) {
       const auto weight = load<Bytes>(weights + i);
       HOGSCAN_UNROLL
-      for (int w = 0; w < Windows; ++w)
+      for (int w = 0; w < 4; ++w)
         sums[w] = add_products(sums[w], load<Bytes>(windows[w] + i), weight);
     }
     HOGSCAN_UNROLL
-    for (int w = 0; w < Windows; ++w) totals[w] += widened(sums[w]);
+    for (int w = 0; w < 4; ++w) totals[w] += widened(sums[w]);
   }
 }
 
@@ -59,8 +59,8 @@ inline int reject_windows(const WindowRow<std::uint8_t, std::int8_t>& windows, c
     for (int i = 0; i < 3; ++i) offsets[count + i] = 0;
     for (int i = 0; i < count; i += 4) {
       Ints added[4] = {};
-      weigh_byte_row<4, kRun>(row.rows[r], offsets + i, row.weights + r * row.pitch, row.length,
-                              &added[0]);
+      weigh_byte_row<kRun>(row.rows[r], offsets + i, row.weights + r * row.pitch, row.length,
+                           &added[0]);
       store(sums + i, load<Quad>(sums + i) + totals_of(&added[0]));
     }
     const float limit = limits[r];
@@ -84,8 +84,8 @@ inline int sift_windows(const WindowRow<std::uint8_t, std::int8_t>& windows, flo
   for (int i = 0; i < count; i += 4) {
     Ints sums[4] = {};
     for (int r = 0; r < row.row_count; ++r) {
-      weigh_byte_row<4, kSiftedRun>(row.rows[r], offsets + i, row.weights + r * row.pitch,
-                                    row.length, &sums[0]);
+      weigh_byte_row<kSiftedRun>(row.rows[r], offsets + i, row.weights + r * row.pitch, row.length,
+                                 &sums[0]);
     }
     const Quad totals = totals_of(&sums[0]);
     for (int w = 0; w < min(4, count - i); ++w) {
