@@ -30,6 +30,7 @@ class BlockExtractor final : public Extractor {
     width_ = columns_ * stride.width - stride.width / phases_ + descriptor.block.width;
     pitch_ = round_up(width_ + 2, kernels.lanes);
     block_pitch_ = round_up(columns_, kernels.lanes);
+    ramps_ = descriptor.bins + 1;
     top_ = part.top + part.shift_y + part.first_row * stride.height;
     slab_ = 0;
     source.select(part.left + part.shift_x + part.first_column * stride.width - 1,
@@ -40,8 +41,9 @@ class BlockExtractor final : public Extractor {
     magnitude_.reserve(stride.height * pitch_);
     position_.reserve(stride.height * pitch_);
     // One more set of sums takes the unused weightings, and pooling reads past the last.
-    sums_.reserve((slabs_ * cells_.height + 1) * pitch_ * descriptor.bins +
+    sums_.reserve((slabs_ * cells_.height + 1) * pitch_ * ramps_ +
                   std::ptrdiff_t{16} * stride.width);
+    pooled_.reserve(cells_.width * block_pitch_ * ramps_);
     const std::ptrdiff_t stored = stored_channels(channels());
     float* blocks = blocks_.reserve(stored * block_pitch_);
     std::fill(blocks + channels() * block_pitch_, blocks + stored * block_pitch_, 0.0F);
@@ -61,20 +63,38 @@ class BlockExtractor final : public Extractor {
   }
 
  private:
-  void write_blocks(int shift, float* out) {
-    const int bins = descriptor_.bins;
-    const int block_width = descriptor_.block.width;
+  Planes<float> pooled_of(int cx) {
+    return {pooled_.data() + block_pitch_ * cx * ramps_, block_pitch_, ramps_};
+  }
+
+  /// One row of cells of the finished blocks.
+  void pool(const float* sums) {
+    const int cell = descriptor_.cell.width;
+    const int block = descriptor_.block.width;
+    const int stride = descriptor_.block_stride.width;
+    const auto weights_of = [&](std::ptrdiff_t cx) { return across_.data() + cx * (block + 4); };
+    if (cell == 8 && block == 16 && stride == 8) {
+      kernels_->pool_usual_blocks({sums, pitch_, ramps_}, weights_of(0), weights_of(1), columns_,
+                                  pooled_of(0), pooled_of(1));
+      return;
+    }
     for (int cx = 0; cx < cells_.width; ++cx) {
       // A cell reaches half a cell into its neighbours.
-      const int cell = descriptor_.cell.width;
       const int first = std::max(cx * cell - cell / 2, 0);
-      const int end = std::min((cx + 1) * cell + cell / 2, block_width);
-      const float* weights = across_.data() + std::ptrdiff_t{cx} * (block_width + 4) + first;
-      for (int cy = 0; cy < cells_.height; ++cy) {
+      const int end = std::min((cx + 1) * cell + cell / 2, block);
+      kernels_->pool_across({sums + first, pitch_, ramps_}, stride, weights_of(cx) + first,
+                            (end - first + 3) / 4, columns_, pooled_of(cx));
+    }
+  }
+
+  void write_blocks(int shift, float* out) {
+    const int bins = descriptor_.bins;
+    for (int cy = 0; cy < cells_.height; ++cy) {
+      pool(sums_of(slab_ - slabs_, cy) + shift);
+      for (int cx = 0; cx < cells_.width; ++cx) {
         float* planes = blocks_.data() + block_pitch_ * (cx * cells_.height + cy) * bins;
-        kernels_->pool_across({sums_of(slab_ - slabs_, cy) + shift + first, pitch_, bins},
-                              descriptor_.block_stride.width, weights, (end - first + 3) / 4,
-                              columns_, {planes, block_pitch_, bins});
+        kernels_->bins_from_ramps({pooled_of(cx).data, block_pitch_, ramps_}, columns_,
+                                  {planes, block_pitch_, bins});
       }
     }
     kernels_->normalise_blocks({blocks_.data(), block_pitch_, channels()}, columns_,
@@ -117,7 +137,7 @@ class BlockExtractor final : public Extractor {
 
   float* sums_of(int block_row, int cy) {
     const int slot = (block_row + slabs_) % slabs_;
-    return sums_.data() + pitch_ * (slot * cells_.height + cy) * descriptor_.bins;
+    return sums_.data() + pitch_ * (slot * cells_.height + cy) * ramps_;
   }
 
   float* pixel_row(int row) {
@@ -149,16 +169,9 @@ class BlockExtractor final : public Extractor {
           position_.data() + i * pitch_);
     }
     const bool usual = rows == 8 && descriptor_.cell.height == 8 && cells_.height == 2;
-    SlabVotes votes{magnitude_.data(),
-                    position_.data(),
-                    pitch_,
-                    rows,
-                    descriptor_.bins,
-                    nullptr,
-                    usual,
-                    {},
-                    {}};
-    float* unused = sums_.data() + pitch_ * weightings() * descriptor_.bins;
+    SlabVotes votes{
+        magnitude_.data(), position_.data(), pitch_, rows, ramps_, nullptr, usual, {}, {}};
+    float* unused = sums_.data() + pitch_ * weightings() * ramps_;
     for (int group = 0; group < weightings(); group += 4) {
       votes.weights = down_.data() + std::ptrdiff_t{group} * rows;
       for (int i = 0; i < 4; ++i) {
@@ -179,6 +192,7 @@ class BlockExtractor final : public Extractor {
   const Kernels* kernels_ = nullptr;
   Size cells_;
   int slabs_ = 0;
+  int ramps_ = 0;
   int columns_ = 0;
   int phases_ = 1;
   int width_ = 0;
@@ -193,6 +207,7 @@ class BlockExtractor final : public Extractor {
   Buffer<float> magnitude_;
   Buffer<float> position_;
   Buffer<float> sums_;
+  Buffer<float> pooled_;
   Buffer<float> blocks_;
 };
 

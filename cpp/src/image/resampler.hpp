@@ -25,33 +25,30 @@ class LevelRows final : public RowSource {
   void read_fixed(int top, int bottom, std::int16_t* out);
 
  private:
-  /// How level pixels lie over the octave's, along x or y.
-  struct Axis {
-    int level_size = 0;
-    int source_size = 0;
-    double origin = 0;
-    /// Source pixels per level pixel.
-    double ratio = 1;
-    double inverse_width = 1;
+  /// The taps of a run of level pixels along one axis.
+  struct TapRun {
+    int start = 0;
+    int count = 0;
+    Taps<const int> taps{};
+    Buffer<int> memory;
   };
 
-  static Axis axis_of(int level_size, int source_size, double origin, double ratio);
-  [[nodiscard]] Taps taps_for(int index, const Axis& axis, int total) const;
-  void plan_picks();
+  void plan(const Axis& axis, int one, int start, int count, TapRun& run) const;
   const std::int16_t* source_row(int y);
 
   const Octaves* octaves_ = nullptr;
   const Kernels* kernels_ = nullptr;
-  Axis x_;
-  Axis y_;
+  Axis x_{};
+  Axis y_{};
   Resampling resampling_ = Resampling::antialiased;
   int channels_ = 0;
   int octave_ = 0;
   Border border_ = Border::replicate;
   int pitch_ = 0;
 
-  ColumnTaps taps_{};
-  Buffer<int> first_;
+  TapRun columns_;
+  TapRun rows_;
+  ColumnTaps packed_columns_{};
   Buffer<std::uint16_t> weights_;
   Buffer<std::uint16_t> byte_weights_;
   Buffer<std::uint16_t> picks_;
@@ -61,7 +58,6 @@ class LevelRows final : public RowSource {
   std::array<int, 3> held_rows_{};
   Buffer<std::int16_t> across_;
   Buffer<std::int16_t> fixed_;
-  Buffer<Taps> row_taps_;
 };
 
 }  // namespace hogscan

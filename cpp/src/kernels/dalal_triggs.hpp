@@ -1,5 +1,8 @@
-// Dalal-Triggs without scatter: every bin's share of a pixel is computed in its lane and summed
-// down the columns. Only those sums are pooled across.
+// Dalal-Triggs without scatter: every pixel stays in its lane, and is summed down its column. Only
+// those sums are pooled across.
+//
+// What is summed is not a pixel's share of bin b but its ramp, max(position, b), which takes one
+// instruction instead of four. The share is the second difference of three ramps, taken last.
 #pragma once
 
 #include "kernels/gradient.hpp"
@@ -16,53 +19,52 @@ struct Folded {
   Ints up;
 };
 
-HOGSCAN_INLINE Folded fold(Floats dx, Floats dy) {
-  const Floats squared = fma(dx, dx, fma(dy, dy, splat(1e-30F)));
-  const Floats guess = rough_inverse_sqrt(squared);
-  const Floats inverse = guess * fma(squared * guess, -0.5F * guess, splat(1.5F));
-  return {(squared - 1e-30F) * inverse, (abs(dy) - abs(dx)) * inverse,
-          (Ints(dx) ^ Ints(dy)) & Ints(splat(-0.0F)), Ints(dy)};
+HOGSCAN_INLINE Folded fold(const Gradient& g) {
+  const Floats guess = rough_inverse_sqrt(g.squared + 1e-30F);
+  const Floats inverse = guess * fma(g.squared * guess, -0.5F * guess, splat(1.5F));
+  return {g.squared * inverse, (abs(g.dy) - abs(g.dx)) * inverse,
+          (Ints(g.dx) ^ Ints(g.dy)) & Ints(splat(-0.0F)), Ints(g.dy)};
 }
 
-/// Two loops, the second a step ahead of itself: one long chain would leave the CPU waiting.
+template <bool Signed>
+HOGSCAN_INLINE Floats position_of(const Folded& g, float bins) {
+  const float half_turn = Signed ? bins / 2 : bins;
+  const float unit = half_turn / 3.14159265F;
+  // An odd polynomial for the angle, within 0.002 degrees and exact on the axes.
+  const Floats square = g.sine * g.sine;
+  Floats factor = fma(square, splat(0.01082084F * unit), splat(0.00652801F * unit));
+  factor = fma(square, factor, splat(0.06113197F * unit));
+  factor = fma(square, factor, splat(0.70691734F * unit));
+  const Floats from_vertical = fma(factor, g.sine, splat(-half_turn / 4));
+  Floats angle = Floats(Ints(from_vertical) ^ g.left) + (half_turn / 2 - 0.5F);
+  if constexpr (Signed) angle += Floats((g.up >> 31) & Ints(splat(half_turn)));
+  // Read without a sign, a negative angle is the larger.
+  return Floats(min(UInts(angle), UInts(angle + bins)));
+}
+
+/// Each of three steps is a vector ahead of the next: one long chain would leave the CPU waiting.
 template <int Channels, bool Signed>
 void angles_of(RowTriple<float> rows, FreshRow fresh, int count, int bins, float* magnitude,
                float* position) {
-  const auto all = static_cast<float>(bins);
-  const float half_turn = Signed ? all / 2 : all;
-  const float unit = half_turn / 3.14159265F;
-  // Shared between the loops, to keep the divider busy through both.
   const auto take_root = [=](int channel, int x) {
     if (fresh.fixed == nullptr || channel >= Channels) return;
     const std::ptrdiff_t at = channel * rows.pitch + x;
     store(fresh.roots + at, sqrt(load_shorts(fresh.fixed + at) * (1.0F / kFixedOne)));
   };
+  Folded folded = fold(strongest_gradient<Channels>(rows, 0));
+  Gradient gradient = strongest_gradient<Channels>(rows, kFloats);
   int x = 0;
   for (; x < count; x += kFloats) {
     take_root(0, x);
+    store(magnitude + x, folded.magnitude);
+    store(position + x, position_of<Signed>(folded, static_cast<float>(bins)));
     take_root(1, x);
-    const Gradient g = strongest_gradient<Channels>(rows, x);
-    store(magnitude + x, g.dx);
-    store(position + x, g.dy);
-  }
-  for (; x < rows.pitch; x += kFloats) {
-    for (int c = 0; c < Channels; ++c) take_root(c, x);
-  }
-  Folded next = fold(load<Floats>(magnitude), load<Floats>(position));
-  for (x = 0; x < count; x += kFloats) {
+    folded = fold(gradient);
     take_root(2, x);
-    const Folded g = next;
-    next = fold(load<Floats>(magnitude + x + kFloats), load<Floats>(position + x + kFloats));
-    store(magnitude + x, g.magnitude);
-    // An odd polynomial for the angle, within 0.002 degrees and exact on the axes.
-    const Floats square = g.sine * g.sine;
-    const Floats high = fma(square, splat(0.01082084F * unit), splat(0.00652801F * unit));
-    const Floats low = fma(square, splat(0.06113197F * unit), splat(0.70691734F * unit));
-    const Floats from_vertical =
-        fma(fma(high, square * square, low), g.sine, splat(-half_turn / 4));
-    Floats angle = Floats(Ints(from_vertical) ^ g.left) + (half_turn / 2 - 0.5F);
-    if constexpr (Signed) angle += Floats((g.up >> 31) & Ints(splat(half_turn)));
-    store(position + x, angle + Floats((Ints(angle) >> 31) & Ints(splat(all))));
+    gradient = strongest_gradient<Channels>(rows, x + 2 * kFloats);
+  }
+  for (; x < count + 2; x += kFloats) {
+    for (int c = 0; c < Channels; ++c) take_root(c, x);
   }
 }
 
@@ -73,65 +75,54 @@ inline void angles(const RowTriple<float>& rows, FreshRow fresh, int count, int 
   (rows.channels == 1 ? grey : colour)(rows, fresh, count, bins, magnitude, position);
 }
 
-/// The shares of one row's pixels for `Bins` bins from `bin` on. Bin 0 also takes the last gap.
-template <int Bins, bool FromZero>
-HOGSCAN_INLINE void votes_of(const SlabVotes& slab, std::ptrdiff_t at, Floats bin,
-                             Floats (&votes)[Bins]) {
-  const auto magnitude = load<Floats>(slab.magnitude + at);
-  const auto position = load<Floats>(slab.position + at);
-  Floats offset = (FromZero ? position : position - bin) * magnitude;
-  HOGSCAN_UNROLL
-  for (int b = 0; b < Bins; ++b) {
-    const Floats distance =
-        FromZero && b == 0 ? min(offset, (static_cast<float>(slab.bins) - position) * magnitude)
-                           : abs(offset);
-    votes[b] = max_with_zero(magnitude - distance);
-    offset -= magnitude;
-  }
-}
-
 /// Adds rows [first, end) to the sums, leaving out the weighting `Skipped`.
-template <int Bins, bool FromZero, int Skipped>
-HOGSCAN_INLINE void vote_rows(const SlabVotes& slab, int x, int first, int end, Floats bin,
-                              Floats (&sums)[4][Bins]) {
+template <int Skipped, int Ramps>
+HOGSCAN_INLINE void vote_rows(const SlabVotes& slab, int x, int first, int end,
+                              const Floats (&floors)[Ramps], Floats (&sums)[4][Ramps]) {
   _Pragma("GCC unroll 4") for (std::ptrdiff_t row = first; row < end; ++row) {
-    Floats votes[Bins];
-    votes_of<Bins, FromZero>(slab, row * slab.pitch + x, bin, votes);
+    const auto magnitude = load<Floats>(slab.magnitude + row * slab.pitch + x);
+    const auto position = load<Floats>(slab.position + row * slab.pitch + x);
     HOGSCAN_UNROLL
-    for (int w = 0; w < 4; ++w) {
-      if (w == Skipped) continue;
-      const Floats weight = splat(slab.weights[row * 4 + w]);
+    for (int r = 0; r < Ramps; ++r) {
+      const Floats ramp = larger_size(position, floors[r]);
       HOGSCAN_UNROLL
-      for (int b = 0; b < Bins; ++b) sums[w][b] = fma(votes[b], weight, sums[w][b]);
+      for (int w = 0; w < 4; ++w) {
+        if (w != Skipped) sums[w][r] = fma(ramp, magnitude * slab.weights[row * 4 + w], sums[w][r]);
+      }
     }
   }
 }
 
 /// `Usual` is 8 rows of blocks two slabs high, where a quarter of the weights are zero.
-template <int Bins, bool FromZero, bool Usual>
-void vote_bins(SlabVotes slab, int bin, int first, int end) {
-  const Floats centre = splat(static_cast<float>(bin));
+template <int Ramps, bool Usual>
+void vote_ramps(SlabVotes slab, int first_ramp, int first, int end) {
+  Floats floors[Ramps];
+  for (int r = 0; r < Ramps; ++r) floors[r] = splat(static_cast<float>(first_ramp + r));
   for (int x = first; x < end; x += kFloats) {
-    const std::ptrdiff_t at = bin * slab.pitch + x;
-    Floats sums[4][Bins];
+    const auto place = [&](int w, int r) {
+      return slab.sums[w] + (first_ramp + r) * slab.pitch + x;
+    };
+    Floats sums[4][Ramps];
     const auto begin = [&](int w, bool carried) {
       HOGSCAN_UNROLL
-      for (int b = 0; b < Bins; ++b) {
-        sums[w][b] = carried ? load<Floats>(slab.sums[w] + at + b * slab.pitch) : Floats{};
-      }
+      for (int r = 0; r < Ramps; ++r) sums[w][r] = carried ? load<Floats>(place(w, r)) : Floats{};
     };
     const auto finish = [&](int w) {
       HOGSCAN_UNROLL
-      for (int b = 0; b < Bins; ++b) store(slab.sums[w] + at + b * slab.pitch, sums[w][b]);
+      for (int r = 0; r < Ramps; ++r) store(place(w, r), sums[w][r]);
     };
-    HOGSCAN_UNROLL
-    for (int w = 0; w < 4; ++w) begin(w, Usual ? w >= 2 : slab.carried[w]);
     if constexpr (Usual) {
-      vote_rows<Bins, FromZero, 1>(slab, x, 0, 4, centre, sums);
+      begin(0, false);
+      begin(2, true);
+      begin(3, true);
+      vote_rows<1>(slab, x, 0, 4, floors, sums);
       finish(2);
-      vote_rows<Bins, FromZero, 2>(slab, x, 4, 8, centre, sums);
+      begin(1, false);
+      vote_rows<2>(slab, x, 4, 8, floors, sums);
     } else {
-      vote_rows<Bins, FromZero, -1>(slab, x, 0, slab.rows, centre, sums);
+      HOGSCAN_UNROLL
+      for (int w = 0; w < 4; ++w) begin(w, slab.carried[w]);
+      vote_rows<-1>(slab, x, 0, slab.rows, floors, sums);
       finish(2);
     }
     finish(0);
@@ -140,18 +131,26 @@ void vote_bins(SlabVotes slab, int bin, int first, int end) {
   }
 }
 
-template <bool Usual>
-void vote_columns(const SlabVotes& slab, int first, int end) {
-  (slab.bins < 3 ? vote_bins<1, true, Usual> : vote_bins<3, true, Usual>)(slab, 0, first, end);
-  int bin = slab.bins < 3 ? 1 : 3;
-  for (; bin + 3 <= slab.bins; bin += 3) vote_bins<3, false, Usual>(slab, bin, first, end);
-  for (; bin < slab.bins; ++bin) vote_bins<1, false, Usual>(slab, bin, first, end);
+/// As many as leave their sums in registers.
+constexpr int kMostRamps = kBytes == 64 ? 5 : 4;
+
+template <int Most = kMostRamps>
+HOGSCAN_INLINE auto* voting_kernel(int ramps, bool usual) {
+  if constexpr (Most > 2) {
+    if (ramps < Most) return voting_kernel<Most - 1>(ramps, usual);
+  }
+  return usual ? vote_ramps<Most, true> : vote_ramps<Most, false>;
 }
 
 inline void vote_down(const SlabVotes& slab, int count) {
-  constexpr int kColumns = 128;  // Their pixels stay in the first cache for all bins.
+  constexpr int kColumns = 128;  // Their pixels stay in the first cache for all ramps.
+  const int groups = (slab.ramps + kMostRamps - 1) / kMostRamps;
   for (int x = 0; x < count; x += kColumns) {
-    (slab.usual ? vote_columns<true> : vote_columns<false>)(slab, x, min(x + kColumns, count));
+    for (int group = 0; group < groups; ++group) {
+      const int first = group * slab.ramps / groups;
+      const int end = (group + 1) * slab.ramps / groups;
+      voting_kernel(end - first, slab.usual)(slab, first, x, min(x + kColumns, count));
+    }
   }
 }
 
@@ -179,9 +178,55 @@ void pool_planes(Planes<const float> values, int any_step, const float* weights,
 
 inline void pool_across(Planes<const float> values, int step, const float* weights, int quads,
                         int count, Planes<float> out) {
-  auto* kernel = step == 8 && quads == 3 ? pool_planes<8, 3> : pool_planes<0, 0>;
-  if (step == 4 && quads == 1) kernel = pool_planes<4, 1>;
+  auto* kernel = step == 4 && quads == 1 ? pool_planes<4, 1> : pool_planes<0, 0>;
   kernel(values, step, weights, quads, count, out);
+}
+
+/// A block is four quads. Its left cell takes the first three, and its right cell the last three.
+inline void pool_usual_blocks(Planes<const float> values, const float* left_weights,
+                              const float* right_weights, int count, Planes<float> left,
+                              Planes<float> right) {
+  const Floats to_left[3] = {repeat_quad(left_weights), repeat_quad(left_weights + 4),
+                             repeat_quad(left_weights + 8)};
+  const Floats to_right[3] = {repeat_quad(right_weights + 4), repeat_quad(right_weights + 8),
+                              repeat_quad(right_weights + 12)};
+  for (std::ptrdiff_t plane = 0; plane < values.count; ++plane) {
+    for (std::ptrdiff_t i = 0; i < count; i += kFloats) {
+      const float* from = values.data + plane * values.pitch + 8 * i;
+      Floats lefts[4];
+      Floats rights[4];
+      HOGSCAN_UNROLL
+      for (int part = 0; part < 4; ++part) {
+        const auto [first, second] = load_quad_pairs(from, part);
+        const auto [third, fourth] = load_quad_pairs(from + 8, part);
+        lefts[part] = fma(first, to_left[0], fma(second, to_left[1], third * to_left[2]));
+        rights[part] = fma(second, to_right[0], fma(third, to_right[1], fourth * to_right[2]));
+      }
+      store(left.data + plane * left.pitch + i, sum_by_quad_pair(&lefts[0]));
+      store(right.data + plane * right.pitch + i, sum_by_quad_pair(&rights[0]));
+    }
+  }
+}
+
+inline void bins_from_ramps(Planes<const float> ramps, int count, Planes<float> bins) {
+  // What is left of an empty bin by rounding, as a part of the highest ramp.
+  constexpr float kRounding = 6e-7F;
+  for (int i = 0; i < count; i += kFloats) {
+    const auto ramp = [&](int r) { return load<Floats>(ramps.data + r * ramps.pitch + i); };
+    const Floats highest = ramp(bins.count);
+    const auto write = [&](int bin, Floats votes) {
+      store(bins.data + bin * bins.pitch + i, votes > kRounding * highest ? votes : Floats{});
+    };
+    // All votes for the bins up to this one, but for those that bin 0 gets from past the last.
+    const Floats first = ramp(1) - ramp(0);
+    Floats so_far = first;
+    for (int bin = 1; bin < bins.count; ++bin) {
+      const Floats with_this = ramp(bin + 1) - ramp(bin);
+      write(bin, with_this - so_far);
+      so_far = with_this;
+    }
+    write(0, first + (highest / static_cast<float>(bins.count) - so_far));
+  }
 }
 
 /// The sum of `term(c)` over channels, in four chains to hide the latency of addition.

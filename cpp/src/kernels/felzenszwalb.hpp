@@ -110,7 +110,7 @@ void vote_cells_of(CellVotes votes) {
       float* quads = &chunk[d * kChunkPitch + 16];
       for (std::ptrdiff_t i = 0; i < count; i += kFloats) {
         // A cell is the right shares of one gap and the left shares of the next, side by side.
-        const PairSums shares = add_alternate_lanes(quads + 4 * i - 2);
+        const EvenAndOdd shares = add_alternate_lanes(quads + 4 * i - 2);
         const std::ptrdiff_t at = d * votes.cell_pitch + first + i - 1;
         store(votes.upper + at, load<Floats>(votes.upper + at) + shares.even);
         store(votes.lower + at, shares.odd);

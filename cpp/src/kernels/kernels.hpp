@@ -13,6 +13,8 @@ namespace hogscan {
 
 /// Resampled pixels are 16-bit, with this many steps to one 8-bit level.
 constexpr int kFixedOne = 64;
+/// The sum of one pixel's weights in OpenCV's resampling.
+constexpr int kFineOne = 256;
 /// Byte features are floats times this.
 constexpr float kByteScale = 160;
 /// The vectors of bytes whose products share a 16-bit sum in `sift_windows`.
@@ -57,30 +59,46 @@ struct FreshRow {
   float* roots;
 };
 
-/// How each pixel of a resampled row is mixed from up to three neighbours in its source row.
-struct ColumnTaps {
-  int taps;
-  /// The weights are in 1/256 instead of 1 / kFixedOne, and results count from 128 levels up.
-  bool is_fine;
-  /// The leftmost source pixel of each output.
-  const int* first;
-  /// `taps` rows of weights, `pitch` apart.
-  const std::uint16_t* weights;
-  std::ptrdiff_t pitch;
-  /// Where each 8 outputs find all their sources within `group_bytes`; null if some do not.
-  const std::ptrdiff_t* group_start;
-  /// 16, or for fine weights up to 64.
-  int group_bytes;
-  /// Two rows of byte pairs, for taps 0 and 1 and for tap 2: indices into those bytes.
-  const std::uint16_t* picks;
-  /// The weights in the same layout.
-  const std::uint16_t* byte_weights;
+/// How a level's pixels lie over those of its source, along x or y.
+struct Axis {
+  int level_size;
+  int source_size;
+  double origin;
+  /// Source pixels per level pixel.
+  double ratio;
 };
 
-/// The sources of one resampled pixel along one axis.
+/// How each resampled pixel is mixed from three neighbours along one axis.
+template <class Int>
 struct Taps {
-  int first;
-  int weights[3];
+  /// The index of the first neighbour, whose weight is what the others leave.
+  Int* first;
+  Int* second_weight;
+  Int* third_weight;
+};
+
+/// The taps of a row, laid out for vectors. The rows of each table are as long as that row.
+struct PackedTaps {
+  /// A row for each tap.
+  std::uint16_t* weights;
+  /// For each 8 outputs, their leftmost source pixel.
+  std::ptrdiff_t* group_start;
+  /// Two rows of byte pairs, for taps 0 and 1 and for tap 2: indices from the group's start.
+  std::uint16_t* picks;
+  /// The weights of taps 0 and 1, as byte pairs.
+  std::uint16_t* byte_weights;
+};
+
+struct ColumnTaps {
+  /// 2 or 3.
+  int taps;
+  /// The weights are in 1 / kFineOne instead of 1 / kFixedOne, and results count from 128 levels
+  /// up.
+  bool is_fine;
+  /// The most source pixels that a group spans.
+  int group_bytes;
+  const int* first;
+  PackedTaps packed;
 };
 
 /// One slab of Dalal-Triggs pixel rows, and four weightings of them to sum down each column.
@@ -89,13 +107,14 @@ struct SlabVotes {
   const float* position;
   std::ptrdiff_t pitch;
   int rows;
-  int bins;
+  /// From 3 up.
+  int ramps;
   /// rows x 4.
   const float* weights;
   /// The rows are 8, weighting 1 is zero in the first four and weighting 2 in the rest, and
   /// weightings 2 and 3 are carried.
   bool usual;
-  /// Each of `sums` has a plane per bin. The votes are added to it if it is carried.
+  /// Each of `sums` has a plane per ramp. The votes are added to it if it is carried.
   bool carried[4];
   float* sums[4];
 };
@@ -235,17 +254,24 @@ struct Kernels {
   void (*widen_bytes)(const std::uint8_t* values, std::ptrdiff_t step, int count, float* out);
   /// Means of 2 x 2 pixels.
   void (*halve)(const std::uint8_t* upper, const std::uint8_t* lower, int count, std::uint8_t* out);
+  /// The shares, out of `one`, of the source pixels under a box of one to two pixels. `taps.first`
+  /// comes with each pixel's index in the level.
+  void (*area_taps)(Axis axis, int one, int count, Taps<int> taps);
+  /// The same for OpenCV's bilinear resampling, out of kFineOne.
+  void (*opencv_taps)(Axis axis, int count, Taps<int> taps);
+  /// Returns the largest distance of a first tap from its group's start.
+  int (*pack_taps)(Taps<const int> taps, int one, int count, PackedTaps out);
   void (*resample_across)(Planes<const std::uint8_t> source, const ColumnTaps& taps, int count,
                           Planes<std::int16_t> out);
-  /// The weights of rows 1 and 2 are in 1/32768, and row 0 has the rest.
-  void (*blend_down)(const std::int16_t* const* rows, const int* weights, int count,
+  /// The weights are in 1/32768, and row 0 has the rest.
+  void (*blend_down)(const std::int16_t* const* rows, int second_weight, int third_weight,
+                     int count, std::int16_t* out);
+  /// The same for many rows of `length` values. `rows` starts at the first that the taps name, and
+  /// has two more after the last.
+  void (*blend_rows)(const std::int16_t* rows, Taps<const int> taps, int count, int length,
                      std::int16_t* out);
-  /// The same for many rows of `length` values. Row `first` of the source is the first in `rows`,
-  /// and two more than the taps name are read.
-  void (*blend_rows)(const std::int16_t* rows, int first, const Taps* taps, int count, int length,
-                     std::int16_t* out);
-  /// For fine rows. The weight of row 1 is in 1/256; the result is rounded to 8 bits.
-  void (*blend_down_rounded)(const std::int16_t* const* rows, const int* weights, int count,
+  /// For two fine rows. The weight is in 1 / kFineOne; the result is rounded to 8 bits.
+  void (*blend_down_rounded)(const std::int16_t* const* rows, int second_weight, int count,
                              std::int16_t* out);
   /// out = values / divisor, or its square root.
   void (*tone_fixed)(const std::int16_t* values, int count, float divisor, bool root, float* out);
@@ -258,6 +284,12 @@ struct Kernels {
   /// out[i] = the dot product of `4 * quads` weights with the values from `i * step` on.
   void (*pool_across)(Planes<const float> values, int step, const float* weights, int quads,
                       int count, Planes<float> out);
+  /// The same for both cells of blocks of 16 pixels, 8 apart, with 16 weights for each cell.
+  void (*pool_usual_blocks)(Planes<const float> values, const float* left_weights,
+                            const float* right_weights, int count, Planes<float> left,
+                            Planes<float> right);
+  /// One cell's votes. There is one more ramp than there are bins.
+  void (*bins_from_ramps)(Planes<const float> ramps, int count, Planes<float> bins);
   /// Writes blocks one after another, each filled up with zeros to a multiple of 4 values.
   void (*normalise_blocks)(Planes<const float> blocks, int count, Normalisation norm, float clip,
                            float* out);

@@ -22,8 +22,8 @@ void resample_gathered(Planes<const std::uint8_t> source, ColumnTaps taps, int c
         }
         return pairs;
       };
-      const auto weight = [&](int tap) {
-        return load<UShorts>(taps.weights + tap * taps.pitch + x);
+      const auto weight = [&](std::ptrdiff_t tap) {
+        return load<UShorts>(taps.packed.weights + tap * count + x);
       };
       const UShorts pairs = pairs_at(0);
       UShorts sum = (pairs & 255) * weight(0) + (pairs >> 8) * weight(1);
@@ -42,19 +42,20 @@ void resample_picked(Planes<const std::uint8_t> source, ColumnTaps taps, int cou
                      Planes<std::int16_t> out) {
   const int planes = PlaneCount > 0 ? PlaneCount : source.count;
   for (int x = 0; x < count; x += kShorts) {
-    const auto picks = load<Bytes>(taps.picks + x);
-    const auto third_picks = load<Bytes>(taps.picks + taps.pitch + x);
-    const auto first = load<Bytes>(taps.byte_weights + x);
-    const auto second = load<Bytes>(taps.byte_weights + taps.pitch + x);
+    const auto picks = load<Bytes>(taps.packed.picks + x);
+    const auto third_picks = load<Bytes>(taps.packed.picks + count + x);
+    const auto weights = load<Bytes>(taps.packed.byte_weights + x);
+    const auto third_weights = load<Bytes>(taps.packed.weights + std::ptrdiff_t{2} * count + x);
     std::ptrdiff_t starts[kQuads];
-    for (int i = 0; i < kQuads; ++i) starts[i] = taps.group_start[x / 8 + i];
+    for (int i = 0; i < kQuads; ++i) starts[i] = taps.packed.group_start[x / 8 + i];
     _Pragma("GCC unroll 3") for (int c = 0; c < planes; ++c) {
       const auto pixels = Bytes(load_quads(source.data + c * source.pitch, &starts[0]));
       // Rows are too short for the CPU to see the next ones coming.
       if constexpr (PlaneCount > 0)
         __builtin_prefetch(source.data + (c + kRowsAhead * planes) * source.pitch + starts[0]);
-      Shorts sum = weigh_bytes(pick_bytes(pixels, picks), first);
-      if constexpr (TapCount == 3) sum += weigh_bytes(pick_bytes(pixels, third_picks), second);
+      Shorts sum = weigh_bytes(pick_bytes(pixels, picks), weights);
+      if constexpr (TapCount == 3)
+        sum += weigh_bytes(pick_bytes(pixels, third_picks), third_weights);
       store(out.data + c * out.pitch + x, sum);
     }
   }
@@ -71,9 +72,9 @@ template <int PlaneCount>
 void resample_fine(Planes<const std::uint8_t> source, ColumnTaps taps, int count,
                    Planes<std::int16_t> out) {
   for (int x = 0; x < count; x += kShorts) {
-    const auto picks = load<Bytes>(taps.picks + x);
+    const auto picks = load<Bytes>(taps.packed.picks + x);
     std::ptrdiff_t starts[kQuads];
-    for (int i = 0; i < kQuads; ++i) starts[i] = taps.group_start[x / 8 + i];
+    for (int i = 0; i < kQuads; ++i) starts[i] = taps.packed.group_start[x / 8 + i];
     HOGSCAN_UNROLL
     for (int c = 0; c < PlaneCount; ++c)
       __builtin_prefetch(source.data + (c + kRowsAhead * PlaneCount) * source.pitch + starts[0]);
@@ -89,7 +90,7 @@ void resample_fine(Planes<const std::uint8_t> source, ColumnTaps taps, int count
     HOGSCAN_UNROLL
     for (int c = 0; c < PlaneCount; ++c)
       store(out.data + c * out.pitch + x,
-            weigh_bytes(load<Bytes>(taps.byte_weights + x), pairs[c] ^ 128));
+            weigh_bytes(load<Bytes>(taps.packed.byte_weights + x), pairs[c] ^ 128));
   }
 }
 #endif
@@ -98,27 +99,27 @@ inline void resample_across(Planes<const std::uint8_t> source, const ColumnTaps&
                             Planes<std::int16_t> out) {
   auto* kernel = taps.taps == 3 ? resample_gathered<3> : resample_gathered<2>;
 #ifdef HOGSCAN_PICK_BYTES
-  if (taps.group_start != nullptr && taps.is_fine) {
+  if (taps.is_fine && taps.group_bytes <= 64) {
     kernel = source.count == 1 ? resample_fine<1> : resample_fine<3>;
-  } else if (taps.group_start != nullptr) {
+  } else if (taps.group_bytes <= 16) {
     kernel = (taps.taps == 3 ? picking_kernel<3> : picking_kernel<2>)(source.count);
   }
 #endif
   kernel(source, taps, count, out);
 }
 
-inline void blend_down(const std::int16_t* const* rows, const int* weights, int count,
-                       std::int16_t* out) {
+inline void blend_down(const std::int16_t* const* rows, int second_weight, int third_weight,
+                       int count, std::int16_t* out) {
   const std::int16_t* top = rows[0];
   const std::int16_t* middle = rows[1];
   const std::int16_t* bottom = rows[2];
-  const Shorts second = splat_short(weights[1]);
-  const Shorts third = splat_short(weights[2]);
+  const Shorts second = splat_short(min(second_weight, 32767));
+  const Shorts third = splat_short(third_weight);
   // Blending differences keeps flat areas exactly flat. Normalisation would magnify any ripple.
   const auto blend_two = [=](Shorts base, int x) {
     return base + multiply_q15(load<Shorts>(middle + x) - base, second);
   };
-  if (weights[2] == 0) {
+  if (third_weight == 0) {
     for (int x = 0; x < count; x += kShorts) store(out + x, blend_two(load<Shorts>(top + x), x));
     return;
   }
@@ -128,13 +129,13 @@ inline void blend_down(const std::int16_t* const* rows, const int* weights, int 
   }
 }
 
-inline void blend_rows(const std::int16_t* rows, int first, const Taps* taps, int count, int length,
+inline void blend_rows(const std::int16_t* rows, Taps<const int> taps, int count, int length,
                        std::int16_t* out) {
   const std::ptrdiff_t pitch = length;
   for (int y = 0; y < count; ++y, out += pitch) {
-    const std::int16_t* top = rows + (taps[y].first - first) * pitch;
-    const Shorts second = splat_short(min(taps[y].weights[1], 32767));
-    const Shorts third = splat_short(taps[y].weights[2]);
+    const std::int16_t* top = rows + (taps.first[y] - taps.first[0]) * pitch;
+    const Shorts second = splat_short(min(taps.second_weight[y], 32767));
+    const Shorts third = splat_short(taps.third_weight[y]);
     for (int x = 0; x < length; x += kShorts) {
       const auto base = load<Shorts>(top + x);
       store(out + x, base + multiply_q15(load<Shorts>(top + pitch + x) - base, second) +
@@ -143,11 +144,11 @@ inline void blend_rows(const std::int16_t* rows, int first, const Taps* taps, in
   }
 }
 
-inline void blend_down_rounded(const std::int16_t* const* rows, const int* weights, int count,
+inline void blend_down_rounded(const std::int16_t* const* rows, int second_weight, int count,
                                std::int16_t* out) {
   const std::int16_t* top = rows[0];
   const std::int16_t* bottom = rows[1];
-  const Shorts both = zip_low(splat_short(256 - weights[1]), splat_short(weights[1]));
+  const Shorts both = zip_low(splat_short(kFineOne - second_weight), splat_short(second_weight));
   for (int x = 0; x < count; x += kShorts) {
     const auto a = load<Shorts>(top + x);
     const auto b = load<Shorts>(bottom + x);

@@ -8,6 +8,7 @@
 #include "kernels/pixels.hpp"
 #include "kernels/resample.hpp"
 #include "kernels/score.hpp"
+#include "kernels/taps.hpp"
 
 namespace hogscan::HOGSCAN_TARGET {
 
@@ -18,6 +19,9 @@ const Kernels kKernels = {
     split_pixels,
     widen_bytes,
     halve,
+    area_taps,
+    opencv_taps,
+    pack_taps,
     resample_across,
     blend_down,
     blend_rows,
@@ -27,6 +31,8 @@ const Kernels kKernels = {
     angles,
     vote_down,
     pool_across,
+    pool_usual_blocks,
+    bins_from_ramps,
     normalise_blocks,
     directions,
     directions_fixed,

@@ -80,6 +80,9 @@ HOGSCAN_INLINE Vector max(Vector a, Vector b) {
   return a > b ? a : b;
 }
 
+/// For floats from 0 up.
+HOGSCAN_INLINE Floats larger_size(Floats a, Floats b) { return Floats(max(Ints(a), Ints(b))); }
+
 /// Some of a quad's lanes, in their order.
 struct Selection {
   QuadInts lanes;
@@ -120,13 +123,13 @@ HOGSCAN_INLINE Floats sum_within_quads(const Floats* rows) {
   return low_halves(a, b) + high_halves(a, b);
 }
 
-struct PairSums {
+struct EvenAndOdd {
   Floats even;
   Floats odd;
 };
 
 /// Lane i has the sums of the even and of the odd lanes of the quad at `from + 4 * i`.
-HOGSCAN_INLINE PairSums add_alternate_lanes(const float* from) {
+HOGSCAN_INLINE EvenAndOdd add_alternate_lanes(const float* from) {
 #ifdef HOGSCAN_PICK_FROM_TWO
   const auto folded = [](const float* first) {
     const auto a = load<Floats>(first);
@@ -143,6 +146,28 @@ HOGSCAN_INLINE PairSums add_alternate_lanes(const float* from) {
   for (std::ptrdiff_t i = 0; i < 4; ++i) lanes[i] = load_quads(from + 4 * i, 16);
   transpose(lanes);
   return {lanes[0] + lanes[2], lanes[1] + lanes[3]};
+#endif
+}
+
+/// One of four parts of the kFloats pairs of quads at `from`, in whatever order loads fastest.
+HOGSCAN_INLINE EvenAndOdd load_quad_pairs(const float* from, std::ptrdiff_t part) {
+#ifdef HOGSCAN_PICK_FROM_TWO
+  const auto a = load<Floats>(from + 32 * part);
+  const auto b = load<Floats>(from + 32 * part + 16);
+  const Ints evens{0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 24, 25, 26, 27};
+  return {pick_from_two(a, b, evens), pick_from_two(a, b, evens + 4)};
+#else
+  return {load_quads(from + 8 * part, 32), load_quads(from + 8 * part + 4, 32)};
+#endif
+}
+
+/// For four parts in that order: lane i is the sum of the quad that stands for pair i.
+HOGSCAN_INLINE Floats sum_by_quad_pair(const Floats* parts) {
+  const Floats sums = sum_within_quads(parts);
+#ifdef HOGSCAN_PICK_FROM_TWO
+  return pick_from_two(sums, sums, Ints{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15});
+#else
+  return sums;
 #endif
 }
 

@@ -13,6 +13,7 @@ constexpr int kQuads = kBytes / 16;
 
 using Floats = float __attribute__((vector_size(kBytes)));
 using Ints = std::int32_t __attribute__((vector_size(kBytes)));
+using UInts = std::uint32_t __attribute__((vector_size(kBytes)));
 using Shorts = std::int16_t __attribute__((vector_size(kBytes)));
 using UShorts = std::uint16_t __attribute__((vector_size(kBytes)));
 using Bytes = std::uint8_t __attribute__((vector_size(kBytes)));
