@@ -242,6 +242,13 @@ struct Normalising {
   float* moments;
 };
 
+/// An overlap with a box: a part of the smaller area, or one of both areas together.
+struct Overlap {
+  float x0, y0, x1, y1;
+  float of_smaller;
+  float of_both;
+};
+
 struct Kernels {
   const char* name;
   /// 16-bit lanes in a vector.
@@ -318,6 +325,10 @@ struct Kernels {
                       int count);
   void (*score_windows)(const WindowRow<float, float>& row, const int* offsets, int count,
                         float* scores);
+
+  /// Sets a flag to 1 for each box that overlaps so much. The planes are x0, y0, x1 and y1.
+  void (*flag_overlaps)(Planes<const float> edges, int count, const Overlap& least,
+                        std::uint8_t* flags);
 
   /// Bilinear. Fills the colours and the mask.
   void (*read_turned)(const TurnedPlaces& places, const RawPatch& patch);

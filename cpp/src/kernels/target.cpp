@@ -1,5 +1,6 @@
 // Compiled once per instruction set, into the namespace HOGSCAN_TARGET. Kernels use no
 // standard-library templates: the linker could hand an AVX copy of one to a CPU without AVX.
+#include "kernels/boxes.hpp"
 #include "kernels/dalal_triggs.hpp"
 #include "kernels/felzenszwalb.hpp"
 #include "kernels/learning.hpp"
@@ -46,6 +47,7 @@ const Kernels kKernels = {
     reject_windows,
     sift_windows,
     score_windows,
+    flag_overlaps,
     read_turned,
     standardise_patch,
     byte_layer,

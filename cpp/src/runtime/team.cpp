@@ -60,7 +60,7 @@ void Team::work_on(Batch& batch, int worker) {
   try {
     for (int i = batch.next++; i < batch.count; i = batch.next++) {
       checkpoint(worker);
-      const auto start = Clock::now();
+      const auto start = batch.seconds != nullptr ? Clock::now() : Clock::time_point{};
       batch.task(batch.context, i, worker);
       if (batch.seconds != nullptr)
         batch.seconds[i] = std::chrono::duration<double>(Clock::now() - start).count();

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "runtime/buffer.hpp"
+#include "runtime/dispatch.hpp"
 
 namespace hogscan {
 
@@ -13,6 +13,7 @@ struct BoxTree::Claim {
   double iou;
   int owner;
   int* owners;
+  const Kernels& kernels;
 
   /// If this is false for a node's summary, it is false for every box under the node.
   [[nodiscard]] bool covers(const Box& other, double other_area) const {
@@ -28,11 +29,16 @@ void BoxTree::Node::include(const Box& box, double area) {
   least_area = std::min(least_area, area);
 }
 
+BoxTree::Item BoxTree::Leaf::at(int i) const {
+  return {{edges[i], edges[kLeafItems + i], edges[2 * kLeafItems + i], edges[3 * kLeafItems + i]},
+          indices[i]};
+}
+
 void BoxTree::Leaf::set(int i, const Item& item) {
-  x0[i] = item.box.x0;
-  y0[i] = item.box.y0;
-  x1[i] = item.box.x1;
-  y1[i] = item.box.y1;
+  edges[i] = item.box.x0;
+  edges[kLeafItems + i] = item.box.y0;
+  edges[2 * kLeafItems + i] = item.box.x1;
+  edges[3 * kLeafItems + i] = item.box.y1;
   indices[i] = item.index;
 }
 
@@ -89,7 +95,7 @@ void BoxTree::summarise_children(std::size_t n) {
 
 void BoxTree::claim(const Box& box, double overlap, double iou, int owner,
                     std::vector<int>& owners) {
-  claim_under(1, {box, area_of(box), overlap, iou, owner, owners.data()});
+  claim_under(1, {box, area_of(box), overlap, iou, owner, owners.data(), active_kernels()});
 }
 
 /// Whether the node's summary changed, as it does when a leaf is emptied.
@@ -107,31 +113,27 @@ bool BoxTree::claim_under(std::size_t n, const Claim& claim) {
   return true;
 }
 
-/// A first pass in floats, which the compiler vectorises, leaves few boxes for the exact test.
+/// A first pass in floats leaves few boxes for the exact test.
 void BoxTree::claim_in(Leaf& leaf, const Claim& claim) {
   const auto loosened = [](double limit, double share) {
     return limit < 1 ? static_cast<float>(0.999 * share) : 2.0F;
   };
-  const float of_smaller = loosened(claim.overlap, claim.overlap);
-  const float of_both = loosened(claim.iou, claim.iou / (1 + claim.iou));
-  const Box box = claim.box;
-  const auto area = static_cast<float>(claim.area);
-  const auto least = [](float a, float b) { return a < b ? a : b; };
-  const auto most = [](float a, float b) { return a > b ? a : b; };
-  std::array<char, kLeafItems> are_near;  // NOLINT(*-member-init): written before it is read.
-  const int count = leaf.count;
-  for (int i = 0; i < round_up(count, 16); ++i) {
-    const float width = least(leaf.x1[i], box.x1) - most(leaf.x0[i], box.x0);
-    const float height = least(leaf.y1[i], box.y1) - most(leaf.y0[i], box.y0);
-    const float other = (leaf.x1[i] - leaf.x0[i]) * (leaf.y1[i] - leaf.y0[i]);
-    const float needed = least(of_smaller * least(area, other), of_both * (area + other));
-    are_near[i] = static_cast<char>(least(width, width * height - needed) >= 0);
-  }
-  const char* flags = are_near.data();
+  const auto [x0, y0, x1, y1] = claim.box;
+  const Overlap least{x0,
+                      y0,
+                      x1,
+                      y1,
+                      loosened(claim.overlap, claim.overlap),
+                      loosened(claim.iou, claim.iou / (1 + claim.iou))};
+  std::array<std::uint8_t, kLeafItems>
+      are_near;  // NOLINT(*-member-init): written before it is read.
+  claim.kernels.flag_overlaps({leaf.edges.data(), kLeafItems, 4}, leaf.count, least,
+                              are_near.data());
+  const std::uint8_t* flags = are_near.data();
   for (int i = 0; i < leaf.count;) {
     const void* next = std::memchr(flags + i, 1, leaf.count - i);
     if (next == nullptr) return;
-    i = static_cast<int>(static_cast<const char*>(next) - flags);
+    i = static_cast<int>(static_cast<const std::uint8_t*>(next) - flags);
     const Item item = leaf.at(i);
     if (!claim.covers(item.box, area_of(item.box))) {
       ++i;

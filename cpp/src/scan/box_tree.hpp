@@ -36,7 +36,7 @@ class BoxTree {
 
  private:
   /// A leaf is searched by vectors, so a large one is cheaper than more nodes.
-  static constexpr int kLeafItems = 128;
+  static constexpr int kLeafItems = 512;
 
   struct Item {
     Box box;
@@ -52,11 +52,12 @@ class BoxTree {
   };
 
   struct Leaf {
-    std::array<float, kLeafItems> x0, y0, x1, y1;
+    /// All x0, then all y0, x1 and y1.
+    alignas(64) std::array<float, std::size_t{4} * kLeafItems> edges;
     std::array<int, kLeafItems> indices;
     int count;
 
-    [[nodiscard]] Item at(int i) const { return {{x0[i], y0[i], x1[i], y1[i]}, indices[i]}; }
+    [[nodiscard]] Item at(int i) const;
     void set(int i, const Item& item);
   };
 

@@ -14,6 +14,9 @@ constexpr double kWholeVoteIou = 0.7;
 /// Below any threshold that the trainer sets, so that an object gets one class by default.
 constexpr float kBeatenOdds = -1.5F;
 
+/// A checkpoint reads the clock, which takes as long as a small group does.
+constexpr std::size_t kGroupsPerCheckpoint = 16;
+
 double vote_of(const Candidate& dropped, const Candidate& kept, const SuppressionRule& rule) {
   const double shared = shared_area(dropped.box, kept.box);
   const double either = area_of(dropped.box) + area_of(kept.box) - shared;
@@ -50,7 +53,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     const Candidate& candidate = boxes[i];
     if (owners_[i] < 0) {
-      team.checkpoint();
+      if (groups_.size() % kGroupsPerCheckpoint == 0) team.checkpoint();
       unowned_.claim(candidate.box, rule.overlap, rule.iou, static_cast<int>(groups_.size()),
                      owners_);
       owners_[i] = static_cast<int>(groups_.size());
