@@ -95,10 +95,10 @@ HOGSCAN_INLINE void vote_rows(const SlabVotes& slab, int x, int first, int end,
 
 /// `Usual` is 8 rows of blocks two slabs high, where a quarter of the weights are zero.
 template <int Ramps, bool Usual>
-void vote_ramps(SlabVotes slab, int first_ramp, int first, int end) {
+void vote_ramps(SlabVotes slab, int first_ramp, int count) {
   Floats floors[Ramps];
   for (int r = 0; r < Ramps; ++r) floors[r] = splat(static_cast<float>(first_ramp + r));
-  for (int x = first; x < end; x += kFloats) {
+  for (int x = 0; x < count; x += kFloats) {
     const auto place = [&](int w, int r) {
       return slab.sums[w] + (first_ramp + r) * slab.pitch + x;
     };
@@ -143,14 +143,11 @@ HOGSCAN_INLINE auto* voting_kernel(int ramps, bool usual) {
 }
 
 inline void vote_down(const SlabVotes& slab, int count) {
-  constexpr int kColumns = 128;  // Their pixels stay in the first cache for all ramps.
   const int groups = (slab.ramps + kMostRamps - 1) / kMostRamps;
-  for (int x = 0; x < count; x += kColumns) {
-    for (int group = 0; group < groups; ++group) {
-      const int first = group * slab.ramps / groups;
-      const int end = (group + 1) * slab.ramps / groups;
-      voting_kernel(end - first, slab.usual)(slab, first, x, min(x + kColumns, count));
-    }
+  for (int group = 0; group < groups; ++group) {
+    const int first = group * slab.ramps / groups;
+    const int end = (group + 1) * slab.ramps / groups;
+    voting_kernel(end - first, slab.usual)(slab, first, count);
   }
 }
 
