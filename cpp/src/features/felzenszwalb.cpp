@@ -95,8 +95,9 @@ class CellExtractor final : public Extractor {
     }
   }
 
+  /// Votes start at cell -1, so it is that one which lies on a vector's boundary.
   float* histogram_of(int row) {
-    return histograms_.data() + (row + 3) % 3 * cell_pitch_ * kDirections;
+    return histograms_.data() + 1 + (row + 3) % 3 * cell_pitch_ * kDirections;
   }
   /// Has a copy of the outermost cell at either end.
   float* energy_of(int row) { return energies_.data() + row % 2 * cell_pitch_; }
@@ -173,7 +174,7 @@ class CellExtractor final : public Extractor {
                           shares_.data(), histogram_of(gap_ - 1), histogram_of(gap_), cell_pitch_});
     if (gap_ > 0) {
       float* energy = energy_of(gap_ - 1);
-      kernels_->cell_energy(histogram_of(gap_ - 1), cell_pitch_, cells_, energy + 1);
+      kernels_->cell_energy(histogram_of(gap_ - 1) - 1, cell_pitch_, cells_ + 1, energy);
       energy[0] = energy[1];
       energy[cells_ + 1] = energy[cells_];
     }

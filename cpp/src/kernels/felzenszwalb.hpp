@@ -85,12 +85,14 @@ HOGSCAN_INLINE void scatter(const CellVotes& votes, int first, int count, float*
       const std::uint16_t* direction = votes.direction + start;
       // Successive votes go to different gaps, so none waits for the one before it.
       for (float* quads = chunk; quads < chunk + std::ptrdiff_t{4} * count; quads += 16) {
-        float* targets[4];
         HOGSCAN_UNROLL
-        for (std::ptrdiff_t i = 0; i < 4; ++i) targets[i] = quads + direction[i * cell] + 4 * i;
-        HOGSCAN_UNROLL
-        for (int i = 0; i < 4; ++i) {
-          store(targets[i], fma_quad(magnitude[i * cell] - Quad{}, shares, load<Quad>(targets[i])));
+        for (std::ptrdiff_t i = 0; i < 4; ++i) {
+          std::size_t at = direction[i * cell];
+          const Quad sum =
+              fma_quad(magnitude[i * cell] - Quad{}, shares, load<Quad>(quads + 4 * i + at));
+          // Or the compiler spends an instruction on sharing the address with the load.
+          asm("" : "+r"(at));
+          store(quads + 4 * i + at, sum);
         }
         magnitude += 4 * cell;
         direction += 4 * cell;
