@@ -74,7 +74,7 @@ def verifier_stages(detector: hogscan.Detector) -> list[Stage]:
     counts = np.mean([patches_per_look(detector, image) for image in pictures()], axis=0)
     networks = [detector.verifier.networks[look.network] for look in detector.verifier.looks]
     pixels = counts @ [np.prod(network.patch) for network in networks]
-    cutting = r"resample_picked<., 0>|blend_rows|standardise|PatchCutter|select"
+    cutting = r"resample_picked<., 0>|blend_rows|standardise|PatchCutter|_taps|select"
     return [
         ("Cutting patches", cutting, pixels / 8 * (22 + 24) / 4),
         (
@@ -93,16 +93,16 @@ def stages_of(detector: hogscan.Detector) -> list[Stage]:
     whole, first_row = windows @ weights[grids["first"]["template_index"]] / BYTES_PER_CYCLE
     resampling = (
         "Octaves and resampling",
-        "split_|halve|resample_|blend_|LevelRows",
+        "split_|halve|resample_|blend_|_taps|LevelRows",
         vectors * 22 / 4,
     )
     scoring = "quantise|sift_|reject_|score_windows|Scorer"
     if isinstance(detector.descriptor, hogscan.DalalTriggs):
         return [
             resampling,
-            ("Gamma, gradients and angles", "tone_|angles_", vectors * 62 / 4),
-            ("Votes", "vote_bins|vote_down", vectors * 66 / 4),
-            ("Pooling and normalising", "pool_|normalise_", vectors * 22 / 4),
+            ("Gamma, gradients and angles", "tone_|angles_", vectors * 58 / 4),
+            ("Votes", "vote_ramps|vote_down", vectors * 46 / 4),
+            ("Pooling and normalising", "pool_|bins_from|normalise_", vectors * 22 / 4),
             ("Scores", scoring, whole),
         ]
     cells = 8 * vectors / detector.descriptor.cell**2
