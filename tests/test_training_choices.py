@@ -50,6 +50,7 @@ def test_the_kind_of_model_follows_the_data_and_the_options():
         (hogscan.train(scenes, rounds=1), "held-out AP"),
         (hogscan.train(scenes[:9], rotations=[90], rounds=0), "options"),
         (hogscan.train(scenes[:2], rounds=1), "too few objects"),
+        (hogscan.train(scenes[:2] * 10, rounds=1), "too few objects"),
         (hogscan.train(images, boxes, window=(40, 40), rounds=0), "options"),
     ]:
         assert detector.verifier is None

@@ -15,6 +15,7 @@ from hogscan.detector import Detector
 from hogscan.labels.scene import Scene
 from hogscan.model import Template
 from hogscan.training.choices import choose_descriptor, choose_max_size
+from hogscan.training.folds import originals_of
 from hogscan.training.held_out import HeldOut
 from hogscan.training.options import TrainingOptions
 from hogscan.training.overlaps import between_classes
@@ -118,11 +119,17 @@ class _Rivals:
         workers = replace(self.workers, stage="Verified model: ")
         return train_verified(self.plan, self.labels, workers, self.seed)
 
+    @property
+    def distinct_objects(self) -> int:
+        """Copies of a picture, as in an export with augmentations, teach a verifier nothing new."""
+        boxes = [scene.boxes for scene in self.scenes]
+        return sum(len(boxes[index]) for index in set(originals_of(self.pictures, boxes)))
+
     def choice(self) -> tuple[bool, str]:
         """Whether to take the verifier, and why."""
         if self.options.verifier != "auto":
             return self.options.proposes, "as the options ask"
-        objects, has_classes = sum(len(s.boxes) for s in self.scenes), len(self.labels) > 1
+        objects, has_classes = self.distinct_objects, len(self.labels) > 1
         if objects < (_FEWEST_OF_SEVERAL if has_classes else _FEWEST_OF_ONE_CLASS):
             return False, "too few objects for a verifier"
         is_quick = not has_classes or len(self.labels) * len(self.scenes) <= _MOST_CLASS_PICTURES
