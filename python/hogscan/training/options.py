@@ -51,7 +51,7 @@ class TrainingOptions:
     verifier: bool | Literal["auto"] = "auto"
     steps: int | tuple[int, int] | None = None
     width: float = 1
-    proposals: int = 200
+    proposals: int = 300
     drawings: bool = False
     consistency: float = 0
     memory: float = 220
