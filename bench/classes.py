@@ -119,11 +119,13 @@ def growth() -> None:
 
 
 def angles() -> None:
-    print_header("Set, turned at random", "Training", "Found", "Within 8 degrees", "Precision")
+    titles = "Training", "Found", "Within 8 degrees", "Precision", "Within 8 degrees, unturned"
+    print_header("Set, turned at random", *titles)
     for name in TURNED_SETS:
         detector, cost = trained(training_labels(name), "--rotations", "any")
         shares = turning.found_when_turned(detector, test_scenes(name))
-        print_row(f"`{name}`", cost, *(f"{share:.0%}" for share in shares))
+        unturned = turning.found_when_turned(detector, test_scenes(name), 0)[1]
+        print_row(f"`{name}`", cost, *(f"{share:.0%}" for share in (*shares, unturned)))
 
 
 if __name__ == "__main__":

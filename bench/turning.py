@@ -10,7 +10,7 @@ from common import rgb_of
 from hogscan.boxes import centres, iou, sides
 from hogscan.labels import Scene
 
-MOST_DEGREES = 8
+TOLERANCE_DEGREES = 8
 
 
 def turned(scene: Scene, degrees: float) -> Scene:
@@ -27,12 +27,12 @@ def turned(scene: Scene, degrees: float) -> Scene:
 
 
 def found_when_turned(
-    detector: hogscan.Detector, scenes: Sequence[Scene]
+    detector: hogscan.Detector, scenes: Sequence[Scene], most_degrees: float = 180
 ) -> tuple[float, float, float]:
     """At default thresholds: the shares of objects found, and found at their angle; precision."""
     random, errors, detections = np.random.default_rng(0), [], 0
     for upright in scenes:
-        degrees = random.uniform(-180, 180)
+        degrees = random.uniform(-most_degrees, most_degrees)
         scene = turned(upright, degrees)
         found = detector.detect(scene.image)
         detections += len(found)
@@ -42,6 +42,6 @@ def found_when_turned(
     is_found = np.isfinite(errors)
     return (
         is_found.mean(),
-        np.less_equal(errors, MOST_DEGREES).mean(),
+        np.less_equal(errors, TOLERANCE_DEGREES).mean(),
         is_found.sum() / max(detections, 1),
     )
