@@ -101,7 +101,7 @@ def stages_of(detector: hogscan.Detector) -> list[Stage]:
         return [
             resampling,
             ("Gamma, gradients and angles", "tone_|angles_", vectors * 58 / 4),
-            ("Votes", "vote_ramps|vote_down", vectors * 46 / 4),
+            ("Votes", "vote_planes|vote_down", vectors * 46 / 4),
             ("Pooling and normalising", "pool_|bins_from|normalise_", vectors * 22 / 4),
             ("Scores", scoring, whole),
         ]

@@ -51,6 +51,9 @@ void test_descriptors() {
       {{6, 6}, {18, 18}, {6, 6}, 12, true, false, 0, Normalisation::l2},
       {{4, 5}, {8, 15}, {3, 4}, 7, false, true, 3, Normalisation::l1_sqrt},
       {{8, 8}, {16, 16}, {4, 4}, 18, true, true, 0, Normalisation::l1},
+      {{8, 8}, {16, 16}, {8, 8}, 18, true, true, 0, Normalisation::l2_hys},
+      {{3, 8}, {9, 16}, {3, 8}, 4, false, true, 0, Normalisation::none},
+      {{8, 8}, {16, 16}, {8, 8}, 180, false, true, 0, Normalisation::l2},
       {{5, 5}, {5, 5}, {40, 7}, 2, false, false, 0, Normalisation::none},
   };
   for (const DalalTriggs& d : geometries) {

@@ -3,6 +3,7 @@
 // A pixel's weight in a cell of a block (Gaussian times bilinear) separates in x and y. So rows
 // are read in slabs of one block stride and summed down into every block row that holds them,
 // and a finished block row is pooled across.
+#include <algorithm>
 #include <cmath>
 
 #include "features/extractor.hpp"
@@ -10,6 +11,12 @@
 namespace hogscan {
 
 namespace {
+
+/// The rounding in differences of ramps grows with the bins, and a square root would magnify it.
+bool is_usual(const DalalTriggs& d) {
+  return d.block_stride.height == 8 && d.cell.height == 8 && d.block.height == 16 && d.bins <= 18 &&
+         d.normalisation != Normalisation::l1_sqrt;
+}
 
 class BlockExtractor final : public Extractor {
  public:
@@ -30,7 +37,8 @@ class BlockExtractor final : public Extractor {
     width_ = columns_ * stride.width - stride.width / phases_ + descriptor.block.width;
     pitch_ = round_up(width_ + 2, kernels.lanes);
     block_pitch_ = round_up(columns_, kernels.lanes);
-    ramps_ = descriptor.bins + 1;
+    planes_ = descriptor.bins + 1;
+    sums_ramps_ = is_usual(descriptor);
     top_ = part.top + part.shift_y + part.first_row * stride.height;
     slab_ = 0;
     source.select(part.left + part.shift_x + part.first_column * stride.width - 1,
@@ -41,9 +49,9 @@ class BlockExtractor final : public Extractor {
     magnitude_.reserve(stride.height * pitch_);
     position_.reserve(stride.height * pitch_);
     // One more set of sums takes the unused weightings, and pooling reads past the last.
-    sums_.reserve((slabs_ * cells_.height + 1) * pitch_ * ramps_ +
+    sums_.reserve((slabs_ * cells_.height + 1) * pitch_ * planes_ +
                   std::ptrdiff_t{16} * stride.width);
-    pooled_.reserve(cells_.width * block_pitch_ * ramps_);
+    pooled_.reserve(cells_.width * block_pitch_ * planes_);
     const std::ptrdiff_t stored = stored_channels(channels());
     float* blocks = blocks_.reserve(stored * block_pitch_);
     std::fill(blocks + channels() * block_pitch_, blocks + stored * block_pitch_, 0.0F);
@@ -64,7 +72,7 @@ class BlockExtractor final : public Extractor {
 
  private:
   Planes<float> pooled_of(int cx) {
-    return {pooled_.data() + block_pitch_ * cx * ramps_, block_pitch_, ramps_};
+    return {pooled_.data() + block_pitch_ * cx * planes_, block_pitch_, planes_};
   }
 
   /// One row of cells of the finished blocks.
@@ -74,7 +82,7 @@ class BlockExtractor final : public Extractor {
     const int stride = descriptor_.block_stride.width;
     const auto weights_of = [&](std::ptrdiff_t cx) { return across_.data() + cx * (block + 4); };
     if (cell == 8 && block == 16 && stride == 8) {
-      kernels_->pool_usual_blocks({sums, pitch_, ramps_}, weights_of(0), weights_of(1), columns_,
+      kernels_->pool_usual_blocks({sums, pitch_, planes_}, weights_of(0), weights_of(1), columns_,
                                   pooled_of(0), pooled_of(1));
       return;
     }
@@ -82,20 +90,28 @@ class BlockExtractor final : public Extractor {
       // A cell reaches half a cell into its neighbours.
       const int first = std::max(cx * cell - cell / 2, 0);
       const int end = std::min((cx + 1) * cell + cell / 2, block);
-      kernels_->pool_across({sums + first, pitch_, ramps_}, stride, weights_of(cx) + first,
+      kernels_->pool_across({sums + first, pitch_, planes_}, stride, weights_of(cx) + first,
                             (end - first + 3) / 4, columns_, pooled_of(cx));
     }
   }
 
-  void write_blocks(int shift, float* out) {
+  void write_cell(int cx, int cy) {
     const int bins = descriptor_.bins;
+    const float* pooled = pooled_of(cx).data;
+    float* cell = blocks_.data() + block_pitch_ * (cx * cells_.height + cy) * bins;
+    if (sums_ramps_) {
+      kernels_->bins_from_ramps({pooled, block_pitch_, planes_}, columns_,
+                                {cell, block_pitch_, bins});
+      return;
+    }
+    std::copy_n(pooled, bins * block_pitch_, cell);
+    kernels_->add_floats(pooled + bins * block_pitch_, columns_, cell);
+  }
+
+  void write_blocks(int shift, float* out) {
     for (int cy = 0; cy < cells_.height; ++cy) {
       pool(sums_of(slab_ - slabs_, cy) + shift);
-      for (int cx = 0; cx < cells_.width; ++cx) {
-        float* planes = blocks_.data() + block_pitch_ * (cx * cells_.height + cy) * bins;
-        kernels_->bins_from_ramps({pooled_of(cx).data, block_pitch_, ramps_}, columns_,
-                                  {planes, block_pitch_, bins});
-      }
+      for (int cx = 0; cx < cells_.width; ++cx) write_cell(cx, cy);
     }
     kernels_->normalise_blocks({blocks_.data(), block_pitch_, channels()}, columns_,
                                descriptor_.normalisation, descriptor_.clip, out);
@@ -137,7 +153,7 @@ class BlockExtractor final : public Extractor {
 
   float* sums_of(int block_row, int cy) {
     const int slot = (block_row + slabs_) % slabs_;
-    return sums_.data() + pitch_ * (slot * cells_.height + cy) * ramps_;
+    return sums_.data() + pitch_ * (slot * cells_.height + cy) * planes_;
   }
 
   float* pixel_row(int row) {
@@ -168,10 +184,9 @@ class BlockExtractor final : public Extractor {
           fresh, width_, descriptor_.bins, descriptor_.is_signed, magnitude_.data() + i * pitch_,
           position_.data() + i * pitch_);
     }
-    const bool usual = rows == 8 && descriptor_.cell.height == 8 && cells_.height == 2;
-    SlabVotes votes{
-        magnitude_.data(), position_.data(), pitch_, rows, ramps_, nullptr, usual, {}, {}};
-    float* unused = sums_.data() + pitch_ * weightings() * ramps_;
+    SlabVotes votes{magnitude_.data(), position_.data(), pitch_, rows, planes_,
+                    nullptr,           sums_ramps_,      {},     {}};
+    float* unused = sums_.data() + pitch_ * weightings() * planes_;
     for (int group = 0; group < weightings(); group += 4) {
       votes.weights = down_.data() + std::ptrdiff_t{group} * rows;
       for (int i = 0; i < 4; ++i) {
@@ -192,7 +207,8 @@ class BlockExtractor final : public Extractor {
   const Kernels* kernels_ = nullptr;
   Size cells_;
   int slabs_ = 0;
-  int ramps_ = 0;
+  int planes_ = 0;
+  bool sums_ramps_ = false;
   int columns_ = 0;
   int phases_ = 1;
   int width_ = 0;

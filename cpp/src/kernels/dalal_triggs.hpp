@@ -1,8 +1,9 @@
 // Dalal-Triggs without scatter: every pixel stays in its lane, and is summed down its column. Only
 // those sums are pooled across.
 //
-// What is summed is not a pixel's share of bin b but its ramp, max(position, b), which takes one
-// instruction instead of four. The share is the second difference of three ramps, taken last.
+// There is a plane of sums for each bin, and a last one for what bin 0 gets from past the last bin.
+// For usual descriptors, plane b does not sum a pixel's share but its ramp, max(position, b), which
+// takes one instruction instead of four. A share is the second difference of three ramps.
 #pragma once
 
 #include "kernels/gradient.hpp"
@@ -75,54 +76,59 @@ inline void angles(const RowTriple<float>& rows, FreshRow fresh, int count, int 
   (rows.channels == 1 ? grey : colour)(rows, fresh, count, bins, magnitude, position);
 }
 
+template <bool Ramp>
+HOGSCAN_INLINE Floats vote_for(Floats bin, Floats position) {
+  // Neither is negative, so their order as integers is the same.
+  if constexpr (Ramp) return Floats(max(Ints(position), Ints(bin)));
+  return max_with_zero(1 - abs(position - bin));
+}
+
 /// Adds rows [first, end) to the sums, leaving out the weighting `Skipped`.
-template <int Skipped, int Ramps>
+template <bool Ramps, int Skipped, int Count>
 HOGSCAN_INLINE void vote_rows(const SlabVotes& slab, int x, int first, int end,
-                              const Floats (&floors)[Ramps], Floats (&sums)[4][Ramps]) {
+                              const Floats (&bins)[Count], Floats (&sums)[4][Count]) {
   _Pragma("GCC unroll 4") for (std::ptrdiff_t row = first; row < end; ++row) {
     const auto magnitude = load<Floats>(slab.magnitude + row * slab.pitch + x);
     const auto position = load<Floats>(slab.position + row * slab.pitch + x);
     HOGSCAN_UNROLL
-    for (int r = 0; r < Ramps; ++r) {
-      const Floats ramp = larger_size(position, floors[r]);
+    for (int b = 0; b < Count; ++b) {
+      const Floats vote = vote_for<Ramps>(bins[b], position);
       HOGSCAN_UNROLL
       for (int w = 0; w < 4; ++w) {
-        if (w != Skipped) sums[w][r] = fma(ramp, magnitude * slab.weights[row * 4 + w], sums[w][r]);
+        if (w != Skipped) sums[w][b] = fma(vote, magnitude * slab.weights[row * 4 + w], sums[w][b]);
       }
     }
   }
 }
 
-/// `Usual` is 8 rows of blocks two slabs high, where a quarter of the weights are zero.
-template <int Ramps, bool Usual>
-void vote_ramps(SlabVotes slab, int first_ramp, int count) {
-  Floats floors[Ramps];
-  for (int r = 0; r < Ramps; ++r) floors[r] = splat(static_cast<float>(first_ramp + r));
-  for (int x = 0; x < count; x += kFloats) {
-    const auto place = [&](int w, int r) {
-      return slab.sums[w] + (first_ramp + r) * slab.pitch + x;
-    };
-    Floats sums[4][Ramps];
+/// `Count` planes from `first` on.
+template <int Count, bool Usual>
+void vote_planes(SlabVotes slab, int first, int columns) {
+  Floats bins[Count];
+  for (int b = 0; b < Count; ++b) bins[b] = splat(static_cast<float>(first + b));
+  for (int x = 0; x < columns; x += kFloats) {
+    const auto place = [&](int w, int b) { return slab.sums[w] + (first + b) * slab.pitch + x; };
+    Floats sums[4][Count];
     const auto begin = [&](int w, bool carried) {
       HOGSCAN_UNROLL
-      for (int r = 0; r < Ramps; ++r) sums[w][r] = carried ? load<Floats>(place(w, r)) : Floats{};
+      for (int b = 0; b < Count; ++b) sums[w][b] = carried ? load<Floats>(place(w, b)) : Floats{};
     };
     const auto finish = [&](int w) {
       HOGSCAN_UNROLL
-      for (int r = 0; r < Ramps; ++r) store(place(w, r), sums[w][r]);
+      for (int b = 0; b < Count; ++b) store(place(w, b), sums[w][b]);
     };
     if constexpr (Usual) {
       begin(0, false);
       begin(2, true);
       begin(3, true);
-      vote_rows<1>(slab, x, 0, 4, floors, sums);
+      vote_rows<true, 1>(slab, x, 0, 4, bins, sums);
       finish(2);
       begin(1, false);
-      vote_rows<2>(slab, x, 4, 8, floors, sums);
+      vote_rows<true, 2>(slab, x, 4, 8, bins, sums);
     } else {
       HOGSCAN_UNROLL
       for (int w = 0; w < 4; ++w) begin(w, slab.carried[w]);
-      vote_rows<-1>(slab, x, 0, slab.rows, floors, sums);
+      vote_rows<false, -1>(slab, x, 0, slab.rows, bins, sums);
       finish(2);
     }
     finish(0);
@@ -132,21 +138,21 @@ void vote_ramps(SlabVotes slab, int first_ramp, int count) {
 }
 
 /// As many as leave their sums in registers.
-constexpr int kMostRamps = kBytes == 64 ? 5 : 4;
+constexpr int kMostPlanes = kBytes == 64 ? 5 : 4;
 
-template <int Most = kMostRamps>
-HOGSCAN_INLINE auto* voting_kernel(int ramps, bool usual) {
+template <int Most = kMostPlanes>
+HOGSCAN_INLINE auto* voting_kernel(int planes, bool usual) {
   if constexpr (Most > 2) {
-    if (ramps < Most) return voting_kernel<Most - 1>(ramps, usual);
+    if (planes < Most) return voting_kernel<Most - 1>(planes, usual);
   }
-  return usual ? vote_ramps<Most, true> : vote_ramps<Most, false>;
+  return usual ? vote_planes<Most, true> : vote_planes<Most, false>;
 }
 
 inline void vote_down(const SlabVotes& slab, int count) {
-  const int groups = (slab.ramps + kMostRamps - 1) / kMostRamps;
+  const int groups = (slab.planes + kMostPlanes - 1) / kMostPlanes;
   for (int group = 0; group < groups; ++group) {
-    const int first = group * slab.ramps / groups;
-    const int end = (group + 1) * slab.ramps / groups;
+    const int first = group * slab.planes / groups;
+    const int end = (group + 1) * slab.planes / groups;
     voting_kernel(end - first, slab.usual)(slab, first, count);
   }
 }
@@ -206,13 +212,10 @@ inline void pool_usual_blocks(Planes<const float> values, const float* left_weig
 }
 
 inline void bins_from_ramps(Planes<const float> ramps, int count, Planes<float> bins) {
-  // What is left of an empty bin by rounding, as a part of the highest ramp.
-  constexpr float kRounding = 6e-7F;
   for (int i = 0; i < count; i += kFloats) {
     const auto ramp = [&](int r) { return load<Floats>(ramps.data + r * ramps.pitch + i); };
-    const Floats highest = ramp(bins.count);
     const auto write = [&](int bin, Floats votes) {
-      store(bins.data + bin * bins.pitch + i, votes > kRounding * highest ? votes : Floats{});
+      store(bins.data + bin * bins.pitch + i, max_with_zero(votes));
     };
     // All votes for the bins up to this one, but for those that bin 0 gets from past the last.
     const Floats first = ramp(1) - ramp(0);
@@ -222,7 +225,7 @@ inline void bins_from_ramps(Planes<const float> ramps, int count, Planes<float> 
       write(bin, with_this - so_far);
       so_far = with_this;
     }
-    write(0, first + (highest / static_cast<float>(bins.count) - so_far));
+    write(0, first + (ramp(bins.count) / static_cast<float>(bins.count) - so_far));
   }
 }
 

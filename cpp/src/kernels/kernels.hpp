@@ -92,11 +92,10 @@ struct PackedTaps {
 struct ColumnTaps {
   /// 2 or 3.
   int taps;
-  /// The weights are in 1 / kFineOne instead of 1 / kFixedOne, and results count from 128 levels
-  /// up.
+  /// The weights are in 1 / kFineOne, not 1 / kFixedOne. Results count from 128 levels up.
   bool is_fine;
   /// The most source pixels that a group spans.
-  int group_bytes;
+  int span;
   const int* first;
   PackedTaps packed;
 };
@@ -107,14 +106,14 @@ struct SlabVotes {
   const float* position;
   std::ptrdiff_t pitch;
   int rows;
-  /// From 3 up.
-  int ramps;
+  /// One more than the bins.
+  int planes;
   /// rows x 4.
   const float* weights;
   /// The rows are 8, weighting 1 is zero in the first four and weighting 2 in the rest, and
-  /// weightings 2 and 3 are carried.
+  /// weightings 2 and 3 are carried. The sums are then of ramps.
   bool usual;
-  /// Each of `sums` has a plane per ramp. The votes are added to it if it is carried.
+  /// Each of `sums` has that many planes. The votes are added to it if it is carried.
   bool carried[4];
   float* sums[4];
 };
@@ -295,7 +294,7 @@ struct Kernels {
   void (*pool_usual_blocks)(Planes<const float> values, const float* left_weights,
                             const float* right_weights, int count, Planes<float> left,
                             Planes<float> right);
-  /// One cell's votes. There is one more ramp than there are bins.
+  /// The votes of one cell in each of `count` blocks, from its pooled ramps.
   void (*bins_from_ramps)(Planes<const float> ramps, int count, Planes<float> bins);
   /// Writes blocks one after another, each filled up with zeros to a multiple of 4 values.
   void (*normalise_blocks)(Planes<const float> blocks, int count, Normalisation norm, float clip,

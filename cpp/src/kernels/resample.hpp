@@ -79,7 +79,7 @@ void resample_fine(Planes<const std::uint8_t> source, ColumnTaps taps, int count
     for (int c = 0; c < PlaneCount; ++c)
       __builtin_prefetch(source.data + (c + kRowsAhead * PlaneCount) * source.pitch + starts[0]);
     Bytes pairs[PlaneCount] = {};
-    for (std::ptrdiff_t piece = 0; piece < taps.group_bytes; piece += 16) {
+    for (std::ptrdiff_t piece = 0; piece < taps.span; piece += 16) {
       const Bytes shifted = picks - static_cast<std::uint8_t>(piece);
       const Bytes own = shifted | Bytes((shifted & 0xF0) != 0);
       HOGSCAN_UNROLL
@@ -99,9 +99,9 @@ inline void resample_across(Planes<const std::uint8_t> source, const ColumnTaps&
                             Planes<std::int16_t> out) {
   auto* kernel = taps.taps == 3 ? resample_gathered<3> : resample_gathered<2>;
 #ifdef HOGSCAN_PICK_BYTES
-  if (taps.is_fine && taps.group_bytes <= 64) {
+  if (taps.is_fine && taps.span <= 64) {
     kernel = source.count == 1 ? resample_fine<1> : resample_fine<3>;
-  } else if (taps.group_bytes <= 16) {
+  } else if (taps.span <= 16) {
     kernel = (taps.taps == 3 ? picking_kernel<3> : picking_kernel<2>)(source.count);
   }
 #endif

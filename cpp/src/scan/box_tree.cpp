@@ -125,8 +125,8 @@ void BoxTree::claim_in(Leaf& leaf, const Claim& claim) {
                       y1,
                       loosened(claim.overlap, claim.overlap),
                       loosened(claim.iou, claim.iou / (1 + claim.iou))};
-  std::array<std::uint8_t, kLeafItems>
-      are_near;  // NOLINT(*-member-init): written before it is read.
+  // NOLINTNEXTLINE(*-member-init): written before it is read.
+  std::array<std::uint8_t, kLeafItems> are_near;
   claim.kernels.flag_overlaps({leaf.edges.data(), kLeafItems, 4}, leaf.count, least,
                               are_near.data());
   const std::uint8_t* flags = are_near.data();

@@ -80,9 +80,6 @@ HOGSCAN_INLINE Vector max(Vector a, Vector b) {
   return a > b ? a : b;
 }
 
-/// For floats from 0 up.
-HOGSCAN_INLINE Floats larger_size(Floats a, Floats b) { return Floats(max(Ints(a), Ints(b))); }
-
 /// Some of a quad's lanes, in their order.
 struct Selection {
   QuadInts lanes;
