@@ -26,7 +26,7 @@ class BlockExtractor final : public Extractor {
     descriptor_ = descriptor;
     RowSource& source = *supply.rows;
     source_ = &source;
-    level_ = supply.fixed;
+    level_ = descriptor.gamma ? supply.fixed : nullptr;
     kernels_ = &kernels;
     columns_ = part.columns;
     phases_ = part.phases;
@@ -140,12 +140,13 @@ class BlockExtractor final : public Extractor {
       for (int x = 0; x < block.width + 4; ++x) *across++ = weight(x, cx, cell.width, block.width);
     }
     const int rows = descriptor_.block_stride.height;
+    const float scale = level_ != nullptr ? 1 / std::sqrt(float{kFixedOne}) : 1;
     float* down = down_.reserve(std::ptrdiff_t{round_up(weightings(), 4)} * rows);
     for (int group = 0; group < weightings(); group += 4) {
       for (int row = 0; row < rows; ++row) {
         for (int w = group; w < group + 4; ++w) {
-          *down++ =
-              weight(w / cells_.height * rows + row, w % cells_.height, cell.height, block.height);
+          *down++ = scale * weight(w / cells_.height * rows + row, w % cells_.height, cell.height,
+                                   block.height);
         }
       }
     }
@@ -161,13 +162,15 @@ class BlockExtractor final : public Extractor {
   }
 
   void read_row(int row) {
-    source_->read(top_ + row, descriptor_.gamma ? Tone::root : Tone::linear, pixel_row(row));
+    const FreshRow fresh = begin_row(row);
+    const int count = static_cast<int>(pitch_) * source_->channels();
+    if (fresh.fixed != nullptr) kernels_->tone_fixed(fresh.fixed, count, 1, true, fresh.roots);
   }
 
-  /// Reads the row, or leaves its gamma to the kernel.
+  /// Reads the row, or leaves its gamma to the caller.
   FreshRow begin_row(int row) {
-    if (level_ == nullptr || !descriptor_.gamma) {
-      read_row(row);
+    if (level_ == nullptr) {
+      source_->read(top_ + row, descriptor_.gamma ? Tone::root : Tone::linear, pixel_row(row));
       return {};
     }
     level_->read_fixed(top_ + row, fresh_.data());
@@ -203,6 +206,7 @@ class BlockExtractor final : public Extractor {
 
   DalalTriggs descriptor_;
   RowSource* source_ = nullptr;
+  /// Only for gamma. Roots are then of its pixels as they come, and the weights undo their scale.
   LevelRows* level_ = nullptr;
   const Kernels* kernels_ = nullptr;
   Size cells_;

@@ -31,6 +31,12 @@ void read_scaled(const char* from, std::ptrdiff_t step, int count, ValueScale sc
   }
 }
 
+/// Of packed bytes. A new picture is in no near cache, and the CPU's own prefetching starts late.
+void prefetch_row(const ImageView& view, int y) {
+  const auto* row = address_in(view, 0, y, 0);
+  for (int i = 0; i < (view.width - 1) * view.channels; i += 64) __builtin_prefetch(row + i);
+}
+
 }  // namespace
 
 Pixels::Pixels(const ImageView& view, bool bgr, const Kernels& kernels)
@@ -88,6 +94,7 @@ void Pixels::read_bytes(int y, Planes<std::uint8_t> out) const {
       (reversed || view_.channels == 1 || view_.channel_stride == 1)) {
     const auto* row =
         reinterpret_cast<const std::uint8_t*>(address_in(view_, 0, y, reversed ? 2 : 0));
+    prefetch_row(view_, std::min(y + 2, view_.height - 1));
     return take(row, view_.channels, 0, view_.width, bgr_ != reversed);
   }
   constexpr int kRun = 256;

@@ -50,7 +50,7 @@ void angles_of(RowTriple<float> rows, FreshRow fresh, int count, int bins, float
   const auto take_root = [=](int channel, int x) {
     if (fresh.fixed == nullptr || channel >= Channels) return;
     const std::ptrdiff_t at = channel * rows.pitch + x;
-    store(fresh.roots + at, sqrt(load_shorts(fresh.fixed + at) * (1.0F / kFixedOne)));
+    store(fresh.roots + at, sqrt(load_shorts(fresh.fixed + at)));
   };
   Folded folded = fold(strongest_gradient<Channels>(rows, 0));
   Gradient gradient = strongest_gradient<Channels>(rows, kFloats);
@@ -246,12 +246,7 @@ inline void normalise_blocks(Planes<const float> blocks, int count, Normalisatio
   const float floor = 0.1F * static_cast<float>(blocks.count);
   for (std::ptrdiff_t i = 0; i < count; i += kFloats) {
     const auto raw = [&](int c) { return load<Floats>(blocks.data + c * blocks.pitch + i); };
-    const auto write = [&](auto value) {
-      for (int c = 0; c < channels; c += 4) {
-        const Floats four[4] = {value(c), value(c + 1), value(c + 2), value(c + 3)};
-        store_interleaved(&four[0], channels, out + i * channels + c);
-      }
-    };
+    const auto write = [&](auto value) { store_interleaved(value, channels, out + i * channels); };
     const auto length = [&](auto value) {
       return sqrt(sum_channels(channels, [&](int c) { return value(c) * value(c); }));
     };

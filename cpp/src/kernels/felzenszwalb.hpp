@@ -205,9 +205,7 @@ void normalise_cells_of(CellRow row, int count, float* out) {
       planes[27 + f] = texture[f] * factors[f] * 0.47140452F;  // 2 / sqrt(18)
     if constexpr (Channels == 36) colour_channels(row, i, votes, &planes[31]);
     planes[Channels - 1] = Floats{};
-    for (int c = 0; c < Channels; c += 4) {
-      store_interleaved(&planes[c], Channels, out + i * Channels + c);
-    }
+    store_interleaved([&](int c) { return planes[c]; }, Channels, out + i * Channels);
   }
 }
 

@@ -146,13 +146,18 @@ HOGSCAN_INLINE EvenAndOdd add_alternate_lanes(const float* from) {
 #endif
 }
 
+#ifdef HOGSCAN_PICK_FROM_TWO
+/// The even and the odd quads of `a` and then `b`.
+HOGSCAN_INLINE EvenAndOdd unzip_quads(Floats a, Floats b) {
+  const Ints evens{0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 24, 25, 26, 27};
+  return {pick_from_two(a, b, evens), pick_from_two(a, b, evens + 4)};
+}
+#endif
+
 /// One of four parts of the kFloats pairs of quads at `from`, in whatever order loads fastest.
 HOGSCAN_INLINE EvenAndOdd load_quad_pairs(const float* from, std::ptrdiff_t part) {
 #ifdef HOGSCAN_PICK_FROM_TWO
-  const auto a = load<Floats>(from + 32 * part);
-  const auto b = load<Floats>(from + 32 * part + 16);
-  const Ints evens{0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 24, 25, 26, 27};
-  return {pick_from_two(a, b, evens), pick_from_two(a, b, evens + 4)};
+  return unzip_quads(load<Floats>(from + 32 * part), load<Floats>(from + 32 * part + 16));
 #else
   return {load_quads(from + 8 * part, 32), load_quads(from + 8 * part + 4, 32)};
 #endif
@@ -168,12 +173,40 @@ HOGSCAN_INLINE Floats sum_by_quad_pair(const Floats* parts) {
 #endif
 }
 
-/// Lane i of four planes goes to the four floats at `out + i * step`.
-HOGSCAN_INLINE void store_interleaved(const Floats* planes, std::ptrdiff_t step, float* out) {
-  Floats rows[4] = {planes[0], planes[1], planes[2], planes[3]};
-  transpose(rows);
-  HOGSCAN_UNROLL
-  for (int i = 0; i < 4; ++i) store_quads(out + i * step, 4 * step, rows[i]);
+/// Lane i of `plane(c)` goes to `out[i * count + c]`. `count` is a multiple of 4.
+template <class Plane>
+HOGSCAN_INLINE void store_interleaved(const Plane& plane, std::ptrdiff_t count, float* out) {
+  const auto transposed = [&](int first, Floats(&rows)[4]) {
+    HOGSCAN_UNROLL
+    for (int i = 0; i < 4; ++i) rows[i] = plane(first + i);
+    transpose(rows);
+  };
+  int c = 0;
+#ifdef HOGSCAN_PICK_FROM_TWO
+  // A quarter of the stores, which is worth twice the shuffles.
+  for (; c + 16 <= count; c += 16) {
+    Floats rows[4][4];
+    HOGSCAN_UNROLL
+    for (int group = 0; group < 4; ++group) transposed(c + 4 * group, rows[group]);
+    HOGSCAN_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const EvenAndOdd front = unzip_quads(rows[0][i], rows[1][i]);
+      const EvenAndOdd back = unzip_quads(rows[2][i], rows[3][i]);
+      const EvenAndOdd evens = unzip_quads(front.even, back.even);
+      const EvenAndOdd odds = unzip_quads(front.odd, back.odd);
+      store(out + i * count + c, evens.even);
+      store(out + (i + 4) * count + c, odds.even);
+      store(out + (i + 8) * count + c, evens.odd);
+      store(out + (i + 12) * count + c, odds.odd);
+    }
+  }
+#endif
+  for (; c < count; c += 4) {
+    Floats rows[4];
+    transposed(c, rows);
+    HOGSCAN_UNROLL
+    for (int i = 0; i < 4; ++i) store_quads(out + i * count + c, 4 * count, rows[i]);
+  }
 }
 
 }  // namespace hogscan::HOGSCAN_TARGET
