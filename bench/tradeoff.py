@@ -122,7 +122,7 @@ if __name__ == "__main__":
             axes.annotate(
                 entrant.name, point, offset, textcoords="offset points", ha="center", color=colour
             )
-        axes.set(title=title, xscale="log", xlim=(0.25, 400))
+        axes.set(title=title, xscale="log", xlim=(0.1, 400))
         axes.margins(y=0.2)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3)
