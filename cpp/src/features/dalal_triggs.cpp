@@ -12,9 +12,12 @@ namespace hogscan {
 
 namespace {
 
+/// Blocks of two cells of 8 pixels, a cell apart, have kernels of their own along either axis.
+bool is_usual(int cell, int block, int stride) { return cell == 8 && block == 16 && stride == 8; }
+
 /// The rounding in differences of ramps grows with the bins, and a square root would magnify it.
-bool is_usual(const DalalTriggs& d) {
-  return d.block_stride.height == 8 && d.cell.height == 8 && d.block.height == 16 && d.bins <= 18 &&
+bool can_sum_ramps(const DalalTriggs& d) {
+  return is_usual(d.cell.height, d.block.height, d.block_stride.height) && d.bins <= 18 &&
          d.normalisation != Normalisation::l1_sqrt;
 }
 
@@ -38,7 +41,7 @@ class BlockExtractor final : public Extractor {
     pitch_ = round_up(width_ + 2, kernels.lanes);
     block_pitch_ = round_up(columns_, kernels.lanes);
     planes_ = descriptor.bins + 1;
-    sums_ramps_ = is_usual(descriptor);
+    sums_ramps_ = can_sum_ramps(descriptor);
     top_ = part.top + part.shift_y + part.first_row * stride.height;
     slab_ = 0;
     source.select(part.left + part.shift_x + part.first_column * stride.width - 1,
@@ -81,7 +84,7 @@ class BlockExtractor final : public Extractor {
     const int block = descriptor_.block.width;
     const int stride = descriptor_.block_stride.width;
     const auto weights_of = [&](std::ptrdiff_t cx) { return across_.data() + cx * (block + 4); };
-    if (cell == 8 && block == 16 && stride == 8) {
+    if (is_usual(cell, block, stride)) {
       kernels_->pool_usual_blocks({sums, pitch_, planes_}, weights_of(0), weights_of(1), columns_,
                                   pooled_of(0), pooled_of(1));
       return;
@@ -140,7 +143,7 @@ class BlockExtractor final : public Extractor {
       for (int x = 0; x < block.width + 4; ++x) *across++ = weight(x, cx, cell.width, block.width);
     }
     const int rows = descriptor_.block_stride.height;
-    const float scale = level_ != nullptr ? 1 / std::sqrt(float{kFixedOne}) : 1;
+    const float scale = 1 / pixel_scale();
     float* down = down_.reserve(std::ptrdiff_t{round_up(weightings(), 4)} * rows);
     for (int group = 0; group < weightings(); group += 4) {
       for (int row = 0; row < rows; ++row) {
@@ -155,6 +158,12 @@ class BlockExtractor final : public Extractor {
   float* sums_of(int block_row, int cy) {
     const int slot = (block_row + slabs_) % slabs_;
     return sums_.data() + pitch_ * (slot * cells_.height + cy) * planes_;
+  }
+
+  /// How many times too large `pixel_row` is. Roots of a level's fixed-point pixels are taken as
+  /// they come, since the weights undo a scale for free.
+  [[nodiscard]] float pixel_scale() const {
+    return level_ != nullptr ? std::sqrt(float{kFixedOne}) : 1;
   }
 
   float* pixel_row(int row) {
@@ -206,7 +215,7 @@ class BlockExtractor final : public Extractor {
 
   DalalTriggs descriptor_;
   RowSource* source_ = nullptr;
-  /// Only for gamma. Roots are then of its pixels as they come, and the weights undo their scale.
+  /// Only for gamma.
   LevelRows* level_ = nullptr;
   const Kernels* kernels_ = nullptr;
   Size cells_;

@@ -35,21 +35,26 @@ void LevelRows::start(const Octaves& octaves, const Box& box, Size size, const K
   y_ = {size.height, source.height, box.y0 * unit, (box.y1 - box.y0) * unit / size.height};
 }
 
-void LevelRows::plan(const Axis& axis, int one, int start, int count, TapRun& run) const {
+Taps<const int> LevelRows::plan(const Axis& axis, int area_one, int start, int count,
+                                Buffer<int>& memory) const {
   const std::ptrdiff_t room = round_up(count, kernels_->lanes);
-  int* memory = run.memory.reserve(3 * room);
-  const Taps<int> taps{memory, memory + room, memory + 2 * room};
+  int* first = memory.reserve(3 * room);
+  const Taps<int> taps{first, first + room, first + 2 * room};
   const Border border = border_;
   const int size = axis.level_size;
   for (int i = 0; i < count; ++i) taps.first[i] = inside(start + i, size, border);
   if (resampling_ == Resampling::opencv) {
     kernels_->opencv_taps(axis, count, taps);
   } else {
-    kernels_->area_taps(axis, one, count, taps);
+    kernels_->area_taps(axis, area_one, count, taps);
   }
-  run.start = start;
-  run.count = count;
-  run.taps = {taps.first, taps.second_weight, taps.third_weight};
+  return {taps.first, taps.second_weight, taps.third_weight};
+}
+
+void LevelRows::plan_rows(int start, int count) {
+  row_taps_ = plan(y_, kQ15One, start, count, row_plan_);
+  planned_top_ = start;
+  planned_bottom_ = start + count;
 }
 
 void LevelRows::select(int first, int pitch, Border border) {
@@ -59,12 +64,12 @@ void LevelRows::select(int first, int pitch, Border border) {
   const bool is_fine = resampling_ == Resampling::opencv;
   const int one = is_fine ? kFineOne : kFixedOne;
   const int taps = !is_fine && x_.ratio > 1 ? 3 : 2;
-  plan(x_, one, first, pitch, columns_);
+  const Taps<const int> columns = plan(x_, kFixedOne, first, pitch, column_plan_);
   const PackedTaps packed{weights_.reserve(3 * length), group_start_.reserve(length / 8),
                           picks_.reserve(2 * length), byte_weights_.reserve(length)};
-  const int span = kernels_->pack_taps(columns_.taps, one, pitch, packed) + taps;
-  packed_columns_ = {taps, is_fine, span, columns_.taps.first, packed};
-  rows_.count = 0;
+  const int span = kernels_->pack_taps(columns, one, pitch, packed) + taps;
+  packed_columns_ = {taps, is_fine, span, columns.first, packed};
+  planned_bottom_ = planned_top_;
   held_rows_.fill(-1);
   across_.reserve(3 * length * channels_);
   fixed_.reserve(length * channels_);
@@ -83,11 +88,10 @@ inline const std::int16_t* LevelRows::source_row(int y) {
 }
 
 void LevelRows::read_fixed(int y, std::int16_t* out) {
-  if (y < rows_.start || y >= rows_.start + rows_.count)
-    plan(y_, kQ15One, y, kRowsPlannedAtOnce, rows_);
-  const int first = rows_.taps.first[y - rows_.start];
-  const int second_weight = rows_.taps.second_weight[y - rows_.start];
-  const int third_weight = rows_.taps.third_weight[y - rows_.start];
+  if (y < planned_top_ || y >= planned_bottom_) plan_rows(y, kRowsPlannedAtOnce);
+  const int first = row_taps_.first[y - planned_top_];
+  const int second_weight = row_taps_.second_weight[y - planned_top_];
+  const int third_weight = row_taps_.third_weight[y - planned_top_];
   const std::int16_t* top = source_row(first);
   const std::array rows{top, second_weight > 0 ? source_row(first + 1) : top,
                         third_weight > 0 ? source_row(first + 2) : top};
@@ -99,16 +103,16 @@ void LevelRows::read_fixed(int y, std::int16_t* out) {
 }
 
 void LevelRows::read_fixed(int top, int bottom, std::int16_t* out) {
-  plan(y_, kQ15One, top, bottom - top, rows_);
-  const int first = rows_.taps.first[0];
-  const int count = std::min(rows_.taps.first[bottom - top - 1] + 3, y_.source_size) - first;
+  plan_rows(top, bottom - top);
+  const int first = row_taps_.first[0];
+  const int count = std::min(row_taps_.first[bottom - top - 1] + 3, y_.source_size) - first;
   const int length = channels_ * pitch_;
   std::int16_t* rows = across_.reserve(std::ptrdiff_t{count + 2} * length);
   held_rows_.fill(-1);
   Planes<const std::uint8_t> source = octaves_->row(octave_, first);
   source.count *= count;
   kernels_->resample_across(source, packed_columns_, pitch_, {rows, pitch_, source.count});
-  kernels_->blend_rows(rows, rows_.taps, bottom - top, length, out);
+  kernels_->blend_rows(rows, row_taps_, bottom - top, length, out);
 }
 
 void LevelRows::read(int y, Tone tone, float* out) {

@@ -25,15 +25,10 @@ class LevelRows final : public RowSource {
   void read_fixed(int top, int bottom, std::int16_t* out);
 
  private:
-  /// The taps of a run of level pixels along one axis.
-  struct TapRun {
-    int start = 0;
-    int count = 0;
-    Taps<const int> taps{};
-    Buffer<int> memory;
-  };
-
-  void plan(const Axis& axis, int one, int start, int count, TapRun& run) const;
+  /// For a run of level pixels along one axis. Area weights add up to `area_one`.
+  Taps<const int> plan(const Axis& axis, int area_one, int start, int count,
+                       Buffer<int>& memory) const;
+  void plan_rows(int start, int count);
   const std::int16_t* source_row(int y);
 
   const Octaves* octaves_ = nullptr;
@@ -46,8 +41,12 @@ class LevelRows final : public RowSource {
   Border border_ = Border::replicate;
   int pitch_ = 0;
 
-  TapRun columns_;
-  TapRun rows_;
+  /// `row_taps_` are of the level's rows [planned_top_, planned_bottom_).
+  int planned_top_ = 0;
+  int planned_bottom_ = 0;
+  Taps<const int> row_taps_{};
+  Buffer<int> row_plan_;
+  Buffer<int> column_plan_;
   ColumnTaps packed_columns_{};
   Buffer<std::uint16_t> weights_;
   Buffer<std::uint16_t> byte_weights_;

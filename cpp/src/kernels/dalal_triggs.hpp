@@ -102,7 +102,7 @@ HOGSCAN_INLINE void vote_rows(const SlabVotes& slab, int x, int first, int end,
 }
 
 /// `Count` planes from `first` on.
-template <int Count, bool Usual>
+template <int Count, bool Ramps>
 void vote_planes(SlabVotes slab, int first, int columns) {
   Floats bins[Count];
   for (int b = 0; b < Count; ++b) bins[b] = splat(static_cast<float>(first + b));
@@ -117,7 +117,7 @@ void vote_planes(SlabVotes slab, int first, int columns) {
       HOGSCAN_UNROLL
       for (int b = 0; b < Count; ++b) store(place(w, b), sums[w][b]);
     };
-    if constexpr (Usual) {
+    if constexpr (Ramps) {
       begin(0, false);
       begin(2, true);
       begin(3, true);
@@ -141,11 +141,11 @@ void vote_planes(SlabVotes slab, int first, int columns) {
 constexpr int kMostPlanes = kBytes == 64 ? 5 : 4;
 
 template <int Most = kMostPlanes>
-HOGSCAN_INLINE auto* voting_kernel(int planes, bool usual) {
+HOGSCAN_INLINE auto* voting_kernel(int planes, bool ramps) {
   if constexpr (Most > 2) {
-    if (planes < Most) return voting_kernel<Most - 1>(planes, usual);
+    if (planes < Most) return voting_kernel<Most - 1>(planes, ramps);
   }
-  return usual ? vote_planes<Most, true> : vote_planes<Most, false>;
+  return ramps ? vote_planes<Most, true> : vote_planes<Most, false>;
 }
 
 inline void vote_down(const SlabVotes& slab, int count) {
@@ -153,7 +153,7 @@ inline void vote_down(const SlabVotes& slab, int count) {
   for (int group = 0; group < groups; ++group) {
     const int first = group * slab.planes / groups;
     const int end = (group + 1) * slab.planes / groups;
-    voting_kernel(end - first, slab.usual)(slab, first, count);
+    voting_kernel(end - first, slab.ramps)(slab, first, count);
   }
 }
 

@@ -53,7 +53,8 @@ struct RowTriple {
   int channels;
 };
 
-/// A later row, whose square roots are taken while the divider would be idle. May be null.
+/// A later row, whose square roots are taken while the divider would be idle. They are of the
+/// fixed-point numbers, unscaled. May be null.
 struct FreshRow {
   const std::int16_t* fixed;
   float* roots;
@@ -110,9 +111,9 @@ struct SlabVotes {
   int planes;
   /// rows x 4.
   const float* weights;
-  /// The rows are 8, weighting 1 is zero in the first four and weighting 2 in the rest, and
-  /// weightings 2 and 3 are carried. The sums are then of ramps.
-  bool usual;
+  /// Whether the sums are of ramps. Then the rows are 8, weighting 1 is zero in the first four and
+  /// weighting 2 in the rest, and weightings 2 and 3 are carried.
+  bool ramps;
   /// Each of `sums` has that many planes. The votes are added to it if it is carried.
   bool carried[4];
   float* sums[4];

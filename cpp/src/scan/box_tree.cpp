@@ -43,6 +43,7 @@ void BoxTree::Leaf::set(int i, const Item& item) {
 }
 
 void BoxTree::build(const std::vector<Candidate>& candidates, Team& team) {
+  kernels_ = &active_kernels();
   items_.clear();
   for (const Candidate& c : candidates) items_.push_back({c.box, static_cast<int>(items_.size())});
   std::size_t leaves = 1;
@@ -95,7 +96,7 @@ void BoxTree::summarise_children(std::size_t n) {
 
 void BoxTree::claim(const Box& box, double overlap, double iou, int owner,
                     std::vector<int>& owners) {
-  claim_under(1, {box, area_of(box), overlap, iou, owner, owners.data(), active_kernels()});
+  claim_under(1, {box, area_of(box), overlap, iou, owner, owners.data(), *kernels_});
 }
 
 /// Whether the node's summary changed, as it does when a leaf is emptied.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hogscan/scan.hpp"
+#include "kernels/kernels.hpp"
 #include "runtime/team.hpp"
 
 namespace hogscan {
@@ -69,6 +70,7 @@ class BoxTree {
   void summarise_children(std::size_t n);
   bool claim_under(std::size_t n, const Claim& claim);
 
+  const Kernels* kernels_ = nullptr;
   std::vector<Item> items_;
   std::vector<Node> nodes_;
   /// Leaf i is node `leaves_.size() + i`.

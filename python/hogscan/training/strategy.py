@@ -90,6 +90,10 @@ class _Rivals:
         return survey([scene.image for scene in self.scenes], self.workers)
 
     @cached_property
+    def originals(self) -> list[int]:
+        return originals_of(self.pictures, [scene.boxes for scene in self.scenes])
+
+    @cached_property
     def linear(self) -> tuple[Detector, HeldOut]:
         options, random = replace(self.options, verifier=False), np.random.default_rng(self.seed)
         if self.options.verifier == "auto":
@@ -112,7 +116,7 @@ class _Rivals:
     @cached_property
     def plan(self) -> Plan:
         options = replace(self.options, mirror=bool(self.symmetries.mirrored))
-        return plan_for(self.scenes, self.pictures, self.symmetries, options)
+        return plan_for(self.scenes, self.pictures, self.originals, self.symmetries, options)
 
     @cached_property
     def verified(self) -> tuple[Detector, HeldOut]:
@@ -122,8 +126,7 @@ class _Rivals:
     @property
     def distinct_objects(self) -> int:
         """Copies of a picture, as in an export with augmentations, teach a verifier nothing new."""
-        boxes = [scene.boxes for scene in self.scenes]
-        return sum(len(boxes[index]) for index in set(originals_of(self.pictures, boxes)))
+        return sum(len(self.scenes[index].boxes) for index in set(self.originals))
 
     def choice(self) -> tuple[bool, str]:
         """Whether to take the verifier, and why."""

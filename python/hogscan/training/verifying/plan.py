@@ -13,7 +13,6 @@ from hogscan.checks import pair
 from hogscan.descriptors import Felzenszwalb
 from hogscan.labels.scene import Scene
 from hogscan.training.choices import choose_max_size
-from hogscan.training.folds import originals_of
 from hogscan.training.options import TrainingOptions
 from hogscan.training.survey import Survey
 from hogscan.training.symmetry import Symmetries
@@ -35,9 +34,8 @@ _BELOW_SMALLEST = 0.6
 _LARGE_PICTURE = 1e6
 
 
-def split(scenes: Sequence[Scene], pictures: Sequence[Survey]) -> tuple[list[Scene], list[Scene]]:
+def split(scenes: Sequence[Scene], originals: Sequence[int]) -> tuple[list[Scene], list[Scene]]:
     """Those to learn from, and those to hold out. Either may lack objects."""
-    originals = originals_of(pictures, [scene.boxes for scene in scenes])
     distinct, ranks = np.unique(originals, return_inverse=True)
     runs = ranks // min(_RUN, max(len(distinct) // 64, 1))
     is_held_out = runs % max(_ONE_IN, len(distinct) // _MOST_HELD_OUT) == 1
@@ -122,6 +120,7 @@ def _min_size(scenes: Sequence[Scene]) -> float:
 def plan_for(
     scenes: Sequence[Scene],
     pictures: Sequence[Survey],
+    originals: Sequence[int],
     symmetries: Symmetries,
     options: TrainingOptions,
 ) -> Plan:
@@ -140,4 +139,4 @@ def plan_for(
     options = replace(
         options, verifier=True, min_size=least / shrink, max_size=most and most / shrink
     )
-    return Plan(options, symmetries, *split(scenes, pictures), shrink)
+    return Plan(options, symmetries, *split(scenes, originals), shrink)
