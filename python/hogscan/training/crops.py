@@ -31,7 +31,7 @@ from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import Example, Placement, copies_for, cut_examples, variations
 from hogscan.training.report import finish
 from hogscan.training.survey import Survey, survey, usual_size
-from hogscan.training.trainer import Trainer, cache_capacity
+from hogscan.training.trainer import Trainer
 from hogscan.training.workers import Workers
 
 _CELLS = 110
@@ -178,7 +178,7 @@ def train_from_crops(
     trainer = Trainer(blank, scenes, folds_of(originals), workers)
 
     mirror = options.mirror is not False
-    room = cache_capacity(blank) // 2 // (1 + mirror)
+    room = trainer.capacity // 2 // (1 + mirror)
     used = np.sort(random.permutation(len(crops))[:room])
     copies = copies_for(len(used), mirror, room)
     is_transparent = any(picture.is_transparent for picture in pictures)

@@ -35,7 +35,7 @@ from hogscan.training.options import TrainingOptions
 from hogscan.training.positives import Example, Placement, copies_for, cut_examples, variations
 from hogscan.training.report import finish
 from hogscan.training.survey import Survey, survey
-from hogscan.training.trainer import Trainer, cache_capacity
+from hogscan.training.trainer import Trainer
 from hogscan.training.workers import Workers
 
 # A template with fewer objects of its own shape also learns from the others, stretched.
@@ -46,6 +46,8 @@ _SMALLEST_FOUND = 0.85
 _STRONGER_PRIORS = (0.2, 0.3)
 # A picture with less than this many times its object's area has no place for a false box.
 _LEAST_ROOM = 2.5
+# Where the positives are limited, so are all examples.
+_EXAMPLES_PER_POSITIVE = 8
 
 
 def _placement(box: Floats, pose: Pose) -> Placement:
@@ -178,10 +180,11 @@ def fit_to_scenes(
     blank = Detector(descriptor, [pose.template for pose in poses], settings, label)
     folds = folds_of(originals_of(pictures[: len(labelled)], [scene.boxes for scene in labelled]))
     folds += folds_of(originals_of(pictures[len(labelled) :]))
-    trainer = Trainer(blank, labelled + empty, folds, workers, options.proposes)
+    most_examples = _EXAMPLES_PER_POSITIVE * most_positives
+    trainer = Trainer(blank, labelled + empty, folds, workers, options.proposes, most_examples)
 
     mirror = options.mirror is not False
-    room = min(cache_capacity(blank) // 2, most_positives) // (1 + mirror)
+    room = min(trainer.capacity // 2, most_positives) // (1 + mirror)
     order = np.argsort(random.random(len(sizes)) / np.concatenate(balancing_weights(labelled)))
     takers = _takers(sizes, poses, room, order)
     copies = [copies_for(count, mirror, room) for count in takers.sum(axis=0)]

@@ -1,6 +1,7 @@
 """The loop that every kind of training shares: solve, mine, solve again."""
 
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -48,7 +49,8 @@ def default_c(positives: int, values: int) -> float:
 class Trainer:
     """Fills in the weights of a blank detector. `scenes` are mined, and `folds` are theirs.
 
-    One that `proposes` boxes to a verifier is trained for recall.
+    One that `proposes` boxes to a verifier is trained for recall. A template holds no more than
+    `most_examples`.
     """
 
     def __init__(
@@ -58,6 +60,7 @@ class Trainer:
         folds: Sequence[int],
         workers: Workers,
         proposes: bool = False,
+        most_examples: int = sys.maxsize,
     ) -> None:
         self.blank = blank
         self.scenes = scenes
@@ -66,8 +69,9 @@ class Trainer:
         self.proposes = proposes
         penalties = np.ones(1) if proposes else channel_penalties(blank.descriptor)
         deviations = PROPOSING_DEVIATIONS if proposes else DEVIATIONS
+        self.capacity = min(cache_capacity(blank), most_examples)
         self.caches = [
-            ExampleCache(t, cache_capacity(blank), penalties, deviations) for t in blank.templates
+            ExampleCache(t, self.capacity, penalties, deviations) for t in blank.templates
         ]
         self.c = 0.0
 
@@ -101,7 +105,7 @@ class Trainer:
         """Negatives come from objects of height `mine_from` up, by default the model's least."""
         values = max(cache.template.weights.size for cache in self.caches)
         self.c = c or default_c(self.positives, values)
-        budget = min(max(3 * self.positives, 600), 12000, cache_capacity(self.blank) // 2)
+        budget = min(max(3 * self.positives, 600), 12000, self.capacity // 2)
         mining = {
             "min_size": mine_from or self.blank.settings.min_size,
             "size_prior": 0,
