@@ -11,6 +11,7 @@
 #include "image/patches.hpp"
 #include "scan/network.hpp"
 #include "scan/priors.hpp"
+#include "scan/ranking.hpp"
 #include "scan/scorer.hpp"
 #include "scan/suppression.hpp"
 #include "scan/tiles.hpp"
@@ -43,6 +44,7 @@ struct ScanMemory {
   std::deque<Seam> seams;
   std::vector<Candidate> candidates;
   std::vector<double> thresholds;
+  Ranker ranker;
   Suppressor suppressor;
 };
 

@@ -29,9 +29,9 @@ class Collector {
     if (found_->size() / 2 == strongest_) keep_strongest();
   }
 
-  void finish() {
+  void finish(Ranker& ranker) {
     keep_strongest();
-    std::sort(found_->begin(), found_->end(), kComesBefore);
+    ranker.sort(*found_);
   }
 
  private:
@@ -233,7 +233,7 @@ void scan_pyramid(Job& job, const Pyramid& pyramid, double threshold) {
         TileScan(job, pyramid, tiles[i], image_prior, worker, collector).run();
       },
       job.times != nullptr ? &job.times->tiles : nullptr);
-  collector.finish();
+  collector.finish(job.memory.ranker);
 }
 
 void extract_windows(Job& job, const std::vector<Window>& windows, const std::vector<float*>& out) {

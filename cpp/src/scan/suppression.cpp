@@ -36,27 +36,36 @@ void Suppressor::Group::add(const Box& box, double share) {
   weight += share;
 }
 
-void Suppressor::lower_the_beaten(std::vector<Candidate>& boxes) const {
+void Suppressor::lower_the_beaten(std::vector<Candidate>& boxes) {
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     const Candidate& leader = groups_[owners_[i]].leader;
     if (leader.class_index != boxes[i].class_index)
       boxes[i].score = std::min({boxes[i].score, -leader.score, kBeatenOdds});
   }
-  std::sort(boxes.begin(), boxes.end(), kComesBefore);
+  ranker_.sort(boxes);
+}
+
+void Suppressor::start(const std::vector<Candidate>& boxes, Team& team) {
+  kept_ = 0;
+  owners_.assign(boxes.size(), -1);
+  unowned_.build(boxes, team);
+}
+
+bool Suppressor::keeps(std::size_t index, const Box& box, const SuppressionRule& rule) {
+  if (owners_[index] >= 0) return false;
+  unowned_.claim(box, rule.overlap, rule.iou, kept_, owners_);
+  owners_[index] = kept_++;
+  return true;
 }
 
 void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& rule, Team& team) {
   if (rule.overlap >= 1 && rule.iou >= 1) return;
   groups_.clear();
-  owners_.assign(boxes.size(), -1);
-  unowned_.build(boxes, team);
+  start(boxes, team);
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     const Candidate& candidate = boxes[i];
-    if (owners_[i] < 0) {
+    if (keeps(i, candidate.box, rule)) {
       if (groups_.size() % kGroupsPerCheckpoint == 0) team.checkpoint();
-      unowned_.claim(candidate.box, rule.overlap, rule.iou, static_cast<int>(groups_.size()),
-                     owners_);
-      owners_[i] = static_cast<int>(groups_.size());
       groups_.push_back({candidate, {}, 0});
       groups_.back().add(candidate.box, 1);
       continue;
@@ -73,7 +82,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
     if (rule.averages) kept.box = {edge(0), edge(1), edge(2), edge(3)};
     if (rule.support > 0) kept.score += static_cast<float>(rule.support * std::log(group.weight));
   }
-  if (rule.support > 0) std::sort(boxes.begin(), boxes.end(), kComesBefore);
+  if (rule.support > 0) ranker_.sort(boxes);
 }
 
 void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& within,
@@ -91,7 +100,7 @@ void Suppressor::suppress(std::vector<Candidate>& boxes, const SuppressionRule& 
     first = end;
   }
   boxes.erase(kept, boxes.end());
-  std::sort(boxes.begin(), boxes.end(), kComesBefore);
+  ranker_.sort(boxes);
   // No stricter than within a class, since this pass does not tell the classes apart.
   between.overlap = std::max(between.overlap, within.overlap);
   between.iou = std::max(between.iou, std::min(within.iou, within.overlap));

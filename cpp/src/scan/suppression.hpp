@@ -2,11 +2,11 @@
 #pragma once
 
 #include <array>
-#include <tuple>
 #include <vector>
 
 #include "runtime/team.hpp"
 #include "scan/box_tree.hpp"
+#include "scan/ranking.hpp"
 
 namespace hogscan {
 
@@ -30,15 +30,6 @@ struct SuppressionRule {
   bool only_lowers = false;
 };
 
-/// By falling score, and then by window, so that the order never depends on the threads.
-inline constexpr auto kComesBefore = [](const Candidate& a, const Candidate& b) {
-  const auto key = [](const Candidate& c) {
-    return std::make_tuple(-c.score, c.window.scale, c.window.y, c.window.x,
-                           c.window.template_index);
-  };
-  return key(a) < key(b);
-};
-
 /// Keeps its scratch memory between calls.
 class Suppressor {
  public:
@@ -47,6 +38,11 @@ class Suppressor {
   /// The same within each class, and then by the second rule between classes.
   void suppress(std::vector<Candidate>& boxes, const SuppressionRule& within,
                 SuppressionRule between, Team& team);
+
+  /// The steps of `suppress`, for a caller that uses each kept box at once and takes no votes.
+  /// After `start`, it asks `keeps` about every box in order.
+  void start(const std::vector<Candidate>& boxes, Team& team);
+  bool keeps(std::size_t index, const Box& box, const SuppressionRule& rule);
 
  private:
   /// A kept candidate, its votes, and the sum of its voters' boxes times their votes.
@@ -58,13 +54,15 @@ class Suppressor {
     void add(const Box& box, double share);
   };
 
-  void lower_the_beaten(std::vector<Candidate>& boxes) const;
+  void lower_the_beaten(std::vector<Candidate>& boxes);
 
   std::vector<Candidate> of_class_;
   std::vector<Group> groups_;
   /// For each candidate, its group, or -1 until it has one.
   std::vector<int> owners_;
+  int kept_ = 0;
   BoxTree unowned_;
+  Ranker ranker_;
 };
 
 }  // namespace hogscan

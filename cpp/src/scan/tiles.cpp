@@ -205,12 +205,17 @@ const std::vector<Tile>& Tiler::cut(const Model& model, const Pyramid& pyramid, 
   const auto likely_time = [&](const std::vector<Tile>& tiles) {
     return finish_time(tiles, threads) + kOverrun * cost_of(tiles.front());
   };
+  const double largest = cost_of(tiles_.front());
+  double best = likely_time(tiles_);
   // Each cut repeats the rows that normalising needs, so finer is not always faster.
   for (const double shares : {2.0, 1.4, 1.12, 1.06, 1.0, 0.8, 0.55}) {
-    const double best = likely_time(tiles_);
     if (best <= 1.08 * share) break;
+    if (largest <= shares * share) continue;
     cut_all(model, pyramid, shares * share, finer_);
-    if (likely_time(finer_) < best) tiles_.swap(finer_);
+    if (const double time = likely_time(finer_); time < best) {
+      best = time;
+      tiles_.swap(finer_);
+    }
   }
   return tiles_;
 }

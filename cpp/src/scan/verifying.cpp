@@ -1,7 +1,9 @@
 #include "scan/verifying.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <complex>
+#include <thread>
 
 #include "hogscan/limits.hpp"
 #include "runtime/check.hpp"
@@ -79,6 +81,69 @@ void look_at(const Job& job, const Verifier& verifier, const Look& look, Candida
   }
 }
 
+int largest_batch(const Job& job) {
+  return job.team.size() > 1 ? kPatchesAmongThreads : kPatchesAtOnce;
+}
+
+void check_operations(const Job& job, const Look& look, int count) {
+  check(count * job.prepared.networks[look.network].operations() <= limits::kOperations,
+        "verifying ", count, " windows would take over ", limits::kOperations / 1e12,
+        " trillion operations; raise min_size, scale_step or stride, or give a region");
+}
+
+/// The first boxes stay on the scan's grid, where the network has learned to expect them. So a kept
+/// box is final at once, and other threads look at it while one still suppresses.
+void take_first_look(Job& job, const Verifier& verifier, const Look& look) {
+  std::vector<Candidate>& found = job.memory.candidates;
+  const int batch = largest_batch(job);
+  // So many kept boxes have been moved to the front of `found`.
+  std::atomic<int> ready{0};
+  std::atomic<bool> are_all_ready{false};
+  const auto suppress = [&](int worker) {
+    int kept = 0;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (!job.memory.suppressor.keeps(i, found[i].box, {1, look.merge_iou})) continue;
+      found[kept++] = found[i];
+      if (kept % batch != 0) continue;
+      ready.store(kept, std::memory_order_release);
+      job.team.checkpoint(worker);
+    }
+    check_operations(job, look, kept);
+    ready = kept;
+    are_all_ready = true;
+  };
+  const auto look_from = [&](int first, int worker) {
+    while (!are_all_ready && ready <= first) {
+      job.team.checkpoint(worker);
+      std::this_thread::yield();
+    }
+    const int count = std::min(ready - first, batch);
+    if (count > 0) look_at(job, verifier, look, &found[first], count, worker);
+  };
+  job.memory.suppressor.start(found, job.team);
+  // Tasks are handed out in order, so the first is under way before any waits for it.
+  job.team.run(1 + ceil_div(static_cast<int>(found.size()), batch), [&](int task, int worker) {
+    task == 0 ? suppress(worker) : look_from((task - 1) * batch, worker);
+  });
+  found.resize(ready);
+}
+
+void take_later_look(Job& job, const Verifier& verifier, const Look& look) {
+  std::vector<Candidate>& found = job.memory.candidates;
+  job.memory.suppressor.suppress(found, merging(verifier, look.merge_iou), job.team);
+  const auto is_strong = [&](const Candidate& c) { return c.score >= look.from_score; };
+  const auto count =
+      static_cast<int>(std::partition_point(found.begin(), found.end(), is_strong) - found.begin());
+  check_operations(job, look, count);
+  // Equal batches, and as many for each thread.
+  const int batches =
+      std::min(round_up(ceil_div(count, largest_batch(job)), job.team.size()), count);
+  job.team.run(batches, [&](int batch, int worker) {
+    const auto start = [&](std::int64_t i) { return static_cast<int>(i * count / batches); };
+    look_at(job, verifier, look, &found[start(batch)], start(batch + 1) - start(batch), worker);
+  });
+}
+
 }  // namespace
 
 SuppressionRule merging(const Verifier& verifier, double iou) {
@@ -98,26 +163,10 @@ void verify(Job& job, const Verifier& verifier, double threshold) {
     for (Candidate& candidate : found) candidate.angle = 0;
   }
   for (const Look& look : verifier.looks) {
-    // The first boxes stay on the scan's grid, where the network has learned to expect them.
-    const bool is_first = &look == &verifier.looks.front();
-    job.memory.suppressor.suppress(
-        found, is_first ? SuppressionRule{1, look.merge_iou} : merging(verifier, look.merge_iou),
-        job.team);
-    const auto is_strong = [&](const Candidate& c) { return c.score >= look.from_score; };
-    const auto count = static_cast<int>(
-        std::partition_point(found.begin(), found.end(), is_strong) - found.begin());
-    check(count * job.prepared.networks[look.network].operations() <= limits::kOperations,
-          "verifying ", count, " windows would take over ", limits::kOperations / 1e12,
-          " trillion operations; raise min_size, scale_step or stride, or give a region");
-    // Equal batches, and as many for each thread.
-    const int most = job.team.size() > 1 ? kPatchesAmongThreads : kPatchesAtOnce;
-    const int batches = std::min(round_up(ceil_div(count, most), job.team.size()), count);
-    job.team.run(batches, [&](int batch, int worker) {
-      const auto start = [&](std::int64_t i) { return static_cast<int>(i * count / batches); };
-      look_at(job, verifier, look, &found[start(batch)], start(batch + 1) - start(batch), worker);
-    });
+    const auto take = &look == &verifier.looks.front() ? take_first_look : take_later_look;
+    take(job, verifier, look);
     found.erase(std::remove_if(found.begin(), found.end(), is_lost), found.end());
-    std::sort(found.begin(), found.end(), kComesBefore);
+    job.memory.ranker.sort(found);
   }
   const float of_image = job.is_grey ? static_cast<float>(job.settings.grey_odds) : 0;
   for (Candidate& c : found) {
@@ -125,7 +174,7 @@ void verify(Job& job, const Verifier& verifier, double threshold) {
     const float linear_score = std::round(c.linear_score * 64) / 64;
     c.score += verifier.linear_weight * linear_score + of_image;
   }
-  std::sort(found.begin(), found.end(), kComesBefore);
+  job.memory.ranker.sort(found);
 }
 
 Box turned_box(const Box& upright, float degrees) {
