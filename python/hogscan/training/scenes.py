@@ -46,8 +46,6 @@ _SMALLEST_FOUND = 0.85
 _STRONGER_PRIORS = (0.2, 0.3)
 # A picture with less than this many times its object's area has no place for a false box.
 _LEAST_ROOM = 2.5
-# Where the positives are limited, so are all examples.
-_EXAMPLES_PER_POSITIVE = 8
 
 
 def _placement(box: Floats, pose: Pose) -> Placement:
@@ -152,8 +150,12 @@ def fit_to_scenes(
     workers: Workers,
     random: np.random.Generator,
     most_positives: int = sys.maxsize,
+    most_examples: int = sys.maxsize,
 ) -> tuple[Trainer, list[Survey], int]:
-    """The trainer with its templates, the survey of its scenes, and the templates' margin."""
+    """The trainer with its templates, the survey of its scenes, and the templates' margin.
+
+    `most_positives` is for each template, and `most_examples` for all together.
+    """
     if options.object_box is not None:
         raise Error("object_box is for crops; with labelled scenes, give window and margin")
     if options.min_size is not None:
@@ -180,7 +182,6 @@ def fit_to_scenes(
     blank = Detector(descriptor, [pose.template for pose in poses], settings, label)
     folds = folds_of(originals_of(pictures[: len(labelled)], [scene.boxes for scene in labelled]))
     folds += folds_of(originals_of(pictures[len(labelled) :]))
-    most_examples = _EXAMPLES_PER_POSITIVE * most_positives
     trainer = Trainer(blank, labelled + empty, folds, workers, options.proposes, most_examples)
 
     mirror = options.mirror is not False

@@ -49,8 +49,8 @@ def default_c(positives: int, values: int) -> float:
 class Trainer:
     """Fills in the weights of a blank detector. `scenes` are mined, and `folds` are theirs.
 
-    One that `proposes` boxes to a verifier is trained for recall. A template holds no more than
-    `most_examples`.
+    One that `proposes` boxes to a verifier is trained for recall. All templates together hold no
+    more than `most_examples`.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class Trainer:
         self.proposes = proposes
         penalties = np.ones(1) if proposes else channel_penalties(blank.descriptor)
         deviations = PROPOSING_DEVIATIONS if proposes else DEVIATIONS
-        self.capacity = min(cache_capacity(blank), most_examples)
+        self.capacity = min(cache_capacity(blank), most_examples // len(blank.templates))
         self.caches = [
             ExampleCache(t, self.capacity, penalties, deviations) for t in blank.templates
         ]

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -50,7 +49,7 @@ _LOWEST_PROPOSAL = -1.3
 _NO_ODDS = -12.0
 _PICTURES_FOR_A_CUT = 200
 # In a short run: for all templates together, and the pixels of the pictures that they learn from.
-_MOST_POSITIVES, _MOST_PIXELS = 4000, 60e6
+_MOST_POSITIVES, _MOST_EXAMPLES, _MOST_PIXELS = 4000, 32_000, 60e6
 # Of min_size. Smaller objects are too blurred to learn from.
 _SMALLEST_LEARNED = 0.6
 
@@ -97,13 +96,13 @@ class Pipeline:
     def templates(self) -> Detector:
         if (saved := self.checkpoint.get("proposals")) is not None:
             return Detector.from_bytes(saved.tobytes())
-        options, scenes, most = self.plan.options, self.learned.scenes, sys.maxsize
-        if not self.plan.is_long:
-            most = _MOST_POSITIVES // max(len(options.angles), 3)
+        options, scenes = self.plan.options, self.learned.scenes
+        positives = _MOST_POSITIVES // max(len(options.angles), 3)
+        limits = () if self.plan.is_long else (positives, _MOST_EXAMPLES)
         if not self.plan.is_long or self.plan.shrink > 1:
             scenes = self.learned.decoded_sample(_MOST_PIXELS, self.workers)
         random = np.random.default_rng(self.seed)
-        linear = fit_to_scenes(scenes, "", options, self.workers, random, most)[0].detector
+        linear = fit_to_scenes(scenes, "", options, self.workers, random, *limits)[0].detector
         # The prior follows the levels' scales, which are others in the pictures as they come.
         size_prior = linear.settings.size_prior if self.plan.shrink == 1 else 0
         linear = linear.replace(label=self.labels, size_prior=size_prior)
