@@ -67,8 +67,9 @@ auto* picking_kernel(int planes) {
   return planes == 3 ? resample_picked<TapCount, 3> : resample_picked<TapCount, 0>;
 }
 
-/// Fine weights fill their bytes, so here it is the pixels that are signed.
-template <int PlaneCount>
+/// Fine weights fill their bytes, so here it is the pixels that are signed. `Near` says that the
+/// taps of 8 outputs lie within 16 bytes, as on the largest levels.
+template <int PlaneCount, bool Near>
 void resample_fine(Planes<const std::uint8_t> source, ColumnTaps taps, int count,
                    Planes<std::int16_t> out) {
   for (int x = 0; x < count; x += kShorts) {
@@ -79,9 +80,9 @@ void resample_fine(Planes<const std::uint8_t> source, ColumnTaps taps, int count
     for (int c = 0; c < PlaneCount; ++c)
       __builtin_prefetch(source.data + (c + kRowsAhead * PlaneCount) * source.pitch + starts[0]);
     Bytes pairs[PlaneCount] = {};
-    for (std::ptrdiff_t piece = 0; piece < taps.span; piece += 16) {
+    for (std::ptrdiff_t piece = 0; piece < (Near ? 16 : taps.span); piece += 16) {
       const Bytes shifted = picks - static_cast<std::uint8_t>(piece);
-      const Bytes own = shifted | Bytes((shifted & 0xF0) != 0);
+      const Bytes own = Near ? picks : shifted | Bytes((shifted & 0xF0) != 0);
       HOGSCAN_UNROLL
       for (int c = 0; c < PlaneCount; ++c)
         pairs[c] |=
@@ -93,6 +94,11 @@ void resample_fine(Planes<const std::uint8_t> source, ColumnTaps taps, int count
             weigh_bytes(load<Bytes>(taps.packed.byte_weights + x), pairs[c] ^ 128));
   }
 }
+
+template <bool Near>
+auto* fine_kernel(int planes) {
+  return planes == 1 ? resample_fine<1, Near> : resample_fine<3, Near>;
+}
 #endif
 
 inline void resample_across(Planes<const std::uint8_t> source, const ColumnTaps& taps, int count,
@@ -100,7 +106,7 @@ inline void resample_across(Planes<const std::uint8_t> source, const ColumnTaps&
   auto* kernel = taps.taps == 3 ? resample_gathered<3> : resample_gathered<2>;
 #ifdef HOGSCAN_PICK_BYTES
   if (taps.is_fine && taps.span <= 64) {
-    kernel = source.count == 1 ? resample_fine<1> : resample_fine<3>;
+    kernel = (taps.span <= 16 ? fine_kernel<true> : fine_kernel<false>)(source.count);
   } else if (taps.span <= 16) {
     kernel = (taps.taps == 3 ? picking_kernel<3> : picking_kernel<2>)(source.count);
   }
