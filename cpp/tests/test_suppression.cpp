@@ -2,6 +2,7 @@
 #include <random>
 
 #include "scan/box_tree.hpp"
+#include "scan/ranking.hpp"
 #include "scan/suppression.hpp"
 #include "testing.hpp"
 
@@ -27,9 +28,28 @@ std::vector<Detection> suppress(std::vector<Candidate> candidates, double overla
   return candidates;
 }
 
+/// Few scores make many ties, and the two zeros are one of them.
+void check_ranking(int count, int scores) {
+  std::minstd_rand random(count);  // NOLINT(bugprone-random-generator-seed)
+  std::vector<Candidate> candidates(count);
+  for (int i = 0; i < count; ++i) {
+    const auto size = static_cast<float>(random() % scores) / 7;
+    candidates[i].score = random() % 2 == 0 ? size : -size;
+    candidates[i].box.x0 = static_cast<float>(i);
+    candidates[i].window.x = -i;
+  }
+  std::vector<Candidate> expected = candidates;
+  std::sort(expected.begin(), expected.end(), kComesBefore);
+  Ranker().sort(candidates);
+  expect(are_equal(candidates, expected), "the order of " + std::to_string(count) + " candidates");
+}
+
 }  // namespace
 
 void test_suppression() {
+  for (const int count : {0, 47, 48, 1000, 20000}) {
+    for (const int scores : {1, 30, 1000000}) check_ranking(count, scores);
+  }
   std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
   const auto below = [&](int end) { return static_cast<float>(random() % end); };
   for (const int count : {0, 1, 32, 33, 65, 1500}) {
