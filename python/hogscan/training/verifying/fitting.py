@@ -5,7 +5,7 @@ in a fixed order. So neither the number of threads nor a checkpoint changes the 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
@@ -169,6 +169,13 @@ class Fitting:
         self._step += 1
         return float(np.mean([lesson.loss for lesson in lessons]))
 
+    def _take_round(self) -> Iterator[float]:
+        """Yields each step's loss. Its examples are freed before the next round draws its own."""
+        examples, steps = self._draw_round()
+        for shards in steps[: self._optimiser.steps - self._step]:
+            yield self._take_step(examples, shards)
+        self._round += 1
+
     def network(self) -> Network:
         """As it is now."""
         examples, steps = self._draw_round()
@@ -184,13 +191,11 @@ class Fitting:
         with self._workers.bar(f"Training the {self._name}", total, "step") as bar:
             bar.update(self._step)
             while self._step < total:
-                examples, steps = self._draw_round()
                 losses = []
-                for shards in steps[: total - self._step]:
-                    losses.append(self._take_step(examples, shards))
+                for loss in self._take_round():
+                    losses.append(loss)
                     bar.update()
                 bar.set_postfix(loss=f"{np.mean(losses):.3f}", refresh=False)
-                self._round += 1
                 if checkpoint.is_due or self._step == total:
                     self._save(checkpoint)
         return self.network()
