@@ -10,6 +10,7 @@ import pytest
 
 import hogscan
 from hogscan.suppression import Rule, suppress_sorted
+from hogscan.verifier import Layer, Look, Network, Verifier
 from support import candidates, random_detector, run_python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
@@ -173,3 +174,16 @@ def test_saving_to_a_special_file_writes_into_it(tmp_path):
     with (tmp_path / "redirected").open("w+b") as file:
         detector.save(f"/dev/fd/{file.fileno()}")
         assert file.read() == detector.to_bytes()
+
+
+@pytest.mark.parametrize("threads", [1, 8])
+def test_too_many_windows_for_a_large_network_are_refused(threads):
+    shapes = [(3, 4, 64, 1), (3, 64, 64, 1), (4, 64, 16, 4), (15, 16, 5, 1)]
+    layers = tuple(
+        Layer(np.zeros((side, side, inputs, outputs), "f4"), np.zeros(outputs, "f4"), stride)
+        for side, inputs, outputs, stride in shapes
+    )
+    every_window = Verifier((Network((64, 64), 0, layers),), (Look(0, -1e9, 0.9),), 0.5)
+    detector = hogscan.load("face").replace(verifier=every_window)
+    with pytest.raises(hogscan.Error, match=r"verifying \d+ windows .* raise min_size"):
+        detector.detect(np.zeros((512, 512, 3), np.uint8), min_size=12, threads=threads)

@@ -66,11 +66,16 @@ def test_the_report_has_the_held_out_results(rings):
 
 def test_training_works_within_a_small_cache(rings, monkeypatch):
     capacity = rings.report["positives"] + rings.report["negatives"] // 2
-    monkeypatch.setattr(trainer, "cache_capacity", lambda _: capacity)
+    monkeypatch.setattr(trainer, "cache_capacity", lambda *_: capacity)
     detector = train()
     assert detector.report["positives"] == rings.report["positives"]
     assert detector.report["positives"] + detector.report["negatives"] <= capacity
     assert_finds_the_rings(detector.detect(ring_scene()).boxes)
+
+
+def test_templates_share_a_limit_on_examples_down_to_a_floor(rings):
+    four = rings.replace(templates=rings.templates[:1] * 4)
+    assert [trainer.cache_capacity(four, most) for most in (8000, 400)] == [2000, 1000]
 
 
 @pytest.mark.parametrize(

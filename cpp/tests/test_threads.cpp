@@ -1,4 +1,4 @@
-// CPU quotas, read from made-up cgroup folders; and the pool of standard threads.
+// CPU quotas, read from made-up cgroup folders; the pool of standard threads; and waiting.
 #include <array>
 #include <atomic>
 #include <filesystem>
@@ -9,6 +9,7 @@
 
 #include "runtime/cpus.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/team.hpp"
 #include "testing.hpp"
 
 namespace hogscan::tests {
@@ -56,10 +57,34 @@ void test_pool() {
   expect(faults == 0, "two callers share the pool");
 }
 
+/// The message with which tasks end that wait for ever, after the first has done `lead`.
+std::string end_of_waiting(const std::function<void()>& lead,
+                           const std::function<bool()>& should_stop) {
+  Team team(3, should_stop);
+  try {
+    team.run(9, [&](int task, int worker) {
+      task == 0 ? lead() : team.wait_until([] { return false; }, worker);
+    });
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "";
+}
+
+void test_waiting() {
+  const auto fail_late = [] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    throw Error("failed");
+  };
+  expect(end_of_waiting(fail_late, {}) == "failed", "a wait ends when another task fails");
+  expect(end_of_waiting([] {}, [] { return true; }) == Cancelled().what(), "a wait is cancelled");
+}
+
 }  // namespace
 
 void test_threads() {
   test_pool();
+  test_waiting();
   expect(cpus_with("0::/", {}) == 0, "no quota files");
   expect(cpus_with("0::/", {{"cpu.max", "max 100000"}}) == 0, "cgroup 2 without a quota");
   expect(cpus_with("0::/", {{"cpu.max", "200000 100000"}}) == 2, "cgroup 2 with a quota");

@@ -2,7 +2,8 @@
 
 #include <cstddef>
 
-/// Input past any of these is refused with an Error before work starts.
+/// Input past any of these is refused with an Error as soon as that is known, mostly before any
+/// work.
 namespace hogscan::limits {
 
 constexpr int kImageSide = 1'000'000;

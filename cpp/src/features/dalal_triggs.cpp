@@ -15,10 +15,13 @@ namespace {
 /// Blocks of two cells of 8 pixels, a cell apart, have kernels of their own along either axis.
 bool is_usual(int cell, int block, int stride) { return cell == 8 && block == 16 && stride == 8; }
 
-/// The rounding in differences of ramps grows with the bins, and a square root would magnify it.
+/// The rounding in differences of ramps grows with the bins. A square root or a tiny clip would
+/// magnify it, and without normalising it grows with the contrast.
 bool can_sum_ramps(const DalalTriggs& d) {
+  const bool is_forgiving = d.normalisation != Normalisation::l1_sqrt &&
+                            d.normalisation != Normalisation::none && d.clip >= 0.05F;
   return is_usual(d.cell.height, d.block.height, d.block_stride.height) && d.bins <= 18 &&
-         d.normalisation != Normalisation::l1_sqrt;
+         is_forgiving;
 }
 
 class BlockExtractor final : public Extractor {

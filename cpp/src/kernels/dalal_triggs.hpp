@@ -141,11 +141,11 @@ void vote_planes(SlabVotes slab, int first, int columns) {
 constexpr int kMostPlanes = kBytes == 64 ? 5 : 4;
 
 template <int Most = kMostPlanes>
-HOGSCAN_INLINE auto* voting_kernel(int planes, bool ramps) {
+HOGSCAN_INLINE auto* voting_kernel(int planes, bool sums_ramps) {
   if constexpr (Most > 2) {
-    if (planes < Most) return voting_kernel<Most - 1>(planes, ramps);
+    if (planes < Most) return voting_kernel<Most - 1>(planes, sums_ramps);
   }
-  return ramps ? vote_planes<Most, true> : vote_planes<Most, false>;
+  return sums_ramps ? vote_planes<Most, true> : vote_planes<Most, false>;
 }
 
 inline void vote_down(const SlabVotes& slab, int count) {
@@ -153,7 +153,7 @@ inline void vote_down(const SlabVotes& slab, int count) {
   for (int group = 0; group < groups; ++group) {
     const int first = group * slab.planes / groups;
     const int end = (group + 1) * slab.planes / groups;
-    voting_kernel(end - first, slab.ramps)(slab, first, count);
+    voting_kernel(end - first, slab.sums_ramps)(slab, first, count);
   }
 }
 

@@ -113,7 +113,7 @@ struct SlabVotes {
   const float* weights;
   /// Whether the sums are of ramps. Then the rows are 8, weighting 1 is zero in the first four and
   /// weighting 2 in the rest, and weightings 2 and 3 are carried.
-  bool ramps;
+  bool sums_ramps;
   /// Each of `sums` has that many planes. The votes are added to it if it is carried.
   bool carried[4];
   float* sums[4];

@@ -66,22 +66,19 @@ void Team::work_on(Batch& batch, int worker) {
         batch.seconds[i] = std::chrono::duration<double>(Clock::now() - start).count();
       ++batch.done;
     }
-    if (worker == 0 && *should_stop_) wait_for_others(batch);
+    // Only the calling thread may ask whether to stop, so it must not just block.
+    if (worker == 0 && *should_stop_) wait_until([&] { return batch.done == batch.count; }, worker);
   } catch (...) {
     if (!is_stopping_.exchange(true)) batch.failure = std::current_exception();
   }
 }
 
-/// Only the calling thread may ask whether to stop, so it must not just block.
-void Team::wait_for_others(const Batch& batch) {
-  const auto start = Clock::now();
-  while (batch.done < batch.count) {
-    checkpoint();
-    if (Clock::now() - start < 10 * kNap) {
-      std::this_thread::yield();
-    } else {
-      std::this_thread::sleep_for(kNap);
-    }
+void Team::rest(Clock::time_point waiting_since, int worker) {
+  checkpoint(worker);
+  if (Clock::now() - waiting_since < 10 * kNap) {
+    std::this_thread::yield();
+  } else {
+    std::this_thread::sleep_for(kNap);
   }
 }
 

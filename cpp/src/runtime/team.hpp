@@ -28,6 +28,13 @@ class Team {
   /// Throws Cancelled if the call is to end. Long work passes here every few milliseconds.
   void checkpoint(int worker = 0);
 
+  /// For what another worker is bringing about. It passes checkpoints, so it ends if that one
+  /// fails.
+  template <class Condition>
+  void wait_until(const Condition& has_come, int worker) {
+    for (const auto start = Clock::now(); !has_come();) rest(start, worker);
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
   struct Batch;
@@ -35,7 +42,7 @@ class Team {
   void run_tasks(int count, void (*task)(const void*, int, int), const void* context,
                  std::vector<double>* seconds);
   void work_on(Batch& batch, int worker);
-  void wait_for_others(const Batch& batch);
+  void rest(Clock::time_point waiting_since, int worker);
 
   int threads_;
   const std::function<bool()>* should_stop_;

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cmath>
 #include <complex>
-#include <thread>
 
 #include "hogscan/limits.hpp"
 #include "runtime/check.hpp"
@@ -92,7 +91,8 @@ void check_operations(const Job& job, const Look& look, int count) {
 }
 
 /// The first boxes stay on the scan's grid, where the network has learned to expect them. So a kept
-/// box is final at once, and other threads look at it while one still suppresses.
+/// box is final at once, and other threads look at it while one still suppresses. All boxes reach
+/// this look's `from_score`, which was the scan's threshold.
 void take_first_look(Job& job, const Verifier& verifier, const Look& look) {
   std::vector<Candidate>& found = job.memory.candidates;
   const int batch = largest_batch(job);
@@ -113,10 +113,7 @@ void take_first_look(Job& job, const Verifier& verifier, const Look& look) {
     are_all_ready = true;
   };
   const auto look_from = [&](int first, int worker) {
-    while (!are_all_ready && ready <= first) {
-      job.team.checkpoint(worker);
-      std::this_thread::yield();
-    }
+    job.team.wait_until([&] { return are_all_ready || ready > first; }, worker);
     const int count = std::min(ready - first, batch);
     if (count > 0) look_at(job, verifier, look, &found[first], count, worker);
   };

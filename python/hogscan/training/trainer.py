@@ -30,7 +30,7 @@ _IN_NO_FOLD = -1
 _LOSS_LEFT_BY_NEEDED_COLOUR = 0.6
 
 
-def cache_capacity(detector: Detector) -> int:
+def cache_capacity(detector: Detector, most_examples: int) -> int:
     """How many examples each template may hold. At most half are positives."""
     values = sum(template.weights.size for template in detector.templates)
     if values > _MOST_WEIGHTS:
@@ -38,7 +38,8 @@ def cache_capacity(detector: Detector) -> int:
             f"the templates would have {values} weights, and at most {_MOST_WEIGHTS} can be "
             "trained; use fewer rotations, a smaller window or margin, or a larger cell"
         )
-    return max(_CACHE_BYTES // (4 * values), _FEWEST_EXAMPLES)
+    fitting = _CACHE_BYTES // (4 * values)
+    return max(min(fitting, most_examples // len(detector.templates)), _FEWEST_EXAMPLES)
 
 
 def default_c(positives: int, values: int) -> float:
@@ -49,8 +50,8 @@ def default_c(positives: int, values: int) -> float:
 class Trainer:
     """Fills in the weights of a blank detector. `scenes` are mined, and `folds` are theirs.
 
-    One that `proposes` boxes to a verifier is trained for recall. All templates together hold no
-    more than `most_examples`.
+    One that `proposes` boxes to a verifier is trained for recall. `most_examples` is shared
+    among the templates.
     """
 
     def __init__(
@@ -69,7 +70,7 @@ class Trainer:
         self.proposes = proposes
         penalties = np.ones(1) if proposes else channel_penalties(blank.descriptor)
         deviations = PROPOSING_DEVIATIONS if proposes else DEVIATIONS
-        self.capacity = min(cache_capacity(blank), most_examples // len(blank.templates))
+        self.capacity = cache_capacity(blank, most_examples)
         self.caches = [
             ExampleCache(t, self.capacity, penalties, deviations) for t in blank.templates
         ]

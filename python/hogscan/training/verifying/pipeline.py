@@ -98,11 +98,12 @@ class Pipeline:
             return Detector.from_bytes(saved.tobytes())
         options, scenes = self.plan.options, self.learned.scenes
         positives = _MOST_POSITIVES // max(len(options.angles), 3)
-        limits = () if self.plan.is_long else (positives, _MOST_EXAMPLES)
+        brief = {"most_positives": positives, "most_examples": _MOST_EXAMPLES}
+        limits = {} if self.plan.is_long else brief
         if not self.plan.is_long or self.plan.shrink > 1:
             scenes = self.learned.decoded_sample(_MOST_PIXELS, self.workers)
         random = np.random.default_rng(self.seed)
-        linear = fit_to_scenes(scenes, "", options, self.workers, random, *limits)[0].detector
+        linear = fit_to_scenes(scenes, "", options, self.workers, random, **limits)[0].detector
         # The prior follows the levels' scales, which are others in the pictures as they come.
         size_prior = linear.settings.size_prior if self.plan.shrink == 1 else 0
         linear = linear.replace(label=self.labels, size_prior=size_prior)
