@@ -101,21 +101,27 @@ def sets() -> None:
         )
 
 
+def write_copies(scenes: list[Scene], folder: Path) -> Path:
+    """The label file of a new set, with a file for each of the scenes."""
+    with (labels := folder / "labels.csv").open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["filename", "class", "xmin", "ymin", "xmax", "ymax"])
+        for index, scene in enumerate(scenes):
+            name = f"{index}{Path(scene.image).suffix}"
+            shutil.copy(scene.image, folder / name)
+            table.writerows(
+                (name, label, *box) for label, box in zip(scene.classes, scene.boxes, strict=True)
+            )
+    return labels
+
+
 def growth() -> None:
     """Ten copies of each picture, which no longer all fit in the trainer's memory."""
-    print_header("Pictures of `blood`", "Training")
-    scenes = read_labels(training_labels("blood")).scenes * 10
-    with tempfile.TemporaryDirectory() as folder:
-        with (labels := Path(folder, "labels.csv")).open("w", newline="") as file:
-            table = csv.writer(file)
-            table.writerow(["filename", "class", "xmin", "ymin", "xmax", "ymax"])
-            for index, scene in enumerate(scenes):
-                shutil.copy(scene.image, Path(folder, name := f"{index}.jpg"))
-                table.writerows(
-                    (name, label, *box)
-                    for label, box in zip(scene.classes, scene.boxes, strict=True)
-                )
-        print_row(len(scenes), trained(labels)[1])
+    print_header("Set, ten times", "Pictures", "Training")
+    for name in SETS:
+        scenes = read_labels(training_labels(name)).scenes * 10
+        with tempfile.TemporaryDirectory() as folder:
+            print_row(f"`{name}`", len(scenes), trained(write_copies(scenes, Path(folder)))[1])
 
 
 def angles() -> None:
