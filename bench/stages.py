@@ -25,7 +25,6 @@ from threadpoolctl import threadpool_limits
 import hogscan
 from common import SIZES, machine, print_header, print_row, pyramid_pixels, usual_photos
 from hogscan import _core
-from hogscan.verifier import Network
 
 SECONDS = 4
 # As in the core: boxes this far short of a look still vote.
@@ -47,14 +46,6 @@ def detector_for(work: str) -> hogscan.Detector:
 @cache
 def pictures() -> list[np.ndarray]:
     return usual_photos(SIZES[0])
-
-
-def multiply_adds(network: Network) -> int:
-    size, total = np.array(network.patch[::-1]), 0
-    for layer in network.layers:
-        size = (size - layer.weights.shape[:2]) // layer.stride + 1
-        total += int(size.prod()) * layer.weights.size
-    return total
 
 
 def patches_per_look(detector: hogscan.Detector, image: np.ndarray) -> list[int]:
@@ -80,7 +71,7 @@ def verifier_stages(detector: hogscan.Detector) -> list[Stage]:
         (
             "Networks",
             "byte_layer|byte_tiles",
-            counts @ list(map(multiply_adds, networks)) / BYTES_PER_CYCLE,
+            counts @ [one.multiply_adds for one in networks] / BYTES_PER_CYCLE,
         ),
     ]
 
