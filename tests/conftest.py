@@ -11,6 +11,12 @@ import hogscan
 cv2.setNumThreads(1)
 
 
+def pytest_configure():
+    """In the processes that pytest starts, idle threads sleep: spinning would slow the others."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
+
 @pytest.fixture(params=hogscan.available_targets())
 def target(request):
     """Runs the test once on each instruction set of this CPU."""
