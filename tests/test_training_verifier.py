@@ -1,5 +1,7 @@
 """`hogscan.train(..., verifier=True)`."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -34,8 +36,24 @@ def test_it_finds_the_objects_and_says_how_surely():
     np.testing.assert_allclose(detector.detect(ring_scene(), exact=True).boxes, found.boxes, atol=1)
 
 
-def test_threads_memory_and_an_interruption_do_not_change_the_model(tmp_path, monkeypatch):
-    expected = train(threads=1).to_bytes()
+def test_twins_come_in_the_last_third_of_each_networks_steps(monkeypatch):
+    take_step, has_twins = fitting.Fitting._take_step, []
+
+    def watched(self, examples, shards):
+        has_twins.append((shards[:, ::2] == shards[:, 1::2]).all())
+        return take_step(self, examples, shards)
+
+    monkeypatch.setattr(fitting.Fitting, "_take_step", watched)
+    train(consistency=0.5)
+    assert has_twins == 2 * ([False] * 8 + [True] * 4)
+
+
+@pytest.mark.parametrize("consistency", [0, 0.5])
+def test_threads_memory_and_an_interruption_do_not_change_the_model(
+    tmp_path, monkeypatch, consistency
+):
+    trained = partial(train, consistency=consistency)
+    expected = trained(threads=1).to_bytes()
     take_step, steps = fitting.Fitting._take_step, []
 
     def interrupted(self, *arguments):
@@ -47,11 +65,11 @@ def test_threads_memory_and_an_interruption_do_not_change_the_model(tmp_path, mo
     monkeypatch.setattr(fitting.Fitting, "_take_step", interrupted)
     monkeypatch.setattr(checkpoint, "_SECONDS_BETWEEN_SAVES", 0)
     with pytest.raises(KeyboardInterrupt):
-        train(threads=3, memory=0, checkpoint=tmp_path / "run")
-    assert train(threads=2, checkpoint=tmp_path / "run").to_bytes() == expected
+        trained(threads=3, memory=0, checkpoint=tmp_path / "run")
+    assert trained(threads=2, checkpoint=tmp_path / "run").to_bytes() == expected
     assert len(steps) < 21 + 12
     with pytest.raises(hogscan.Error, match="other labels or options"):
-        train(seed=1, checkpoint=tmp_path / "run")
+        trained(seed=1, checkpoint=tmp_path / "run")
 
 
 def test_a_checkpoint_replaces_no_other_file(tmp_path):

@@ -38,6 +38,8 @@ _MOST_OBJECTS = 6
 # The weight of any background box, beside its probability of being taken for an object.
 _EASY_WEIGHT = 0.05
 _SHARDS_FOR_EXPORT = 32
+# A network that must agree with itself from its first step learns less.
+_SHARE_BEFORE_TWINS = 2 / 3
 # The streams of random numbers.
 _WEIGHTS, _TURNS, _PICTURE, _ORDER, _SHARD = range(5)
 
@@ -78,10 +80,15 @@ class Fitting:
         self._starts = np.cumsum([0, *(len(pool.background) for pool in pools)])
         self._hardness = np.full(self._starts[-1], 0.5, np.float32)
         self._round = self._step = 0
+        self._twins_from = int(_SHARE_BEFORE_TWINS * steps) if sampler.variety.consistency else 0
         self._per_object = _examples_per_object(pictures.scenes)
         self._on_objects = sum(float(own.sum()) for own in self._per_object)
         per_picture = self._on_objects * (1 + _BACKGROUND_PER_OBJECT) / len(pictures)
         self._visits_per_round = math.ceil(_EXAMPLES_PER_ROUND / per_picture)
+
+    @property
+    def _consistency(self) -> float:
+        return self._sampler.variety.consistency if self._step >= self._twins_from else 0
 
     def _random(self, *place: int) -> np.random.Generator:
         return np.random.default_rng([*self._seed, *place])
@@ -134,7 +141,7 @@ class Fitting:
         examples = Examples(*map(np.concatenate, columns))
         order = self._random(_ORDER, self._round).permutation(len(examples.classes))
         steps = max(len(order) // (_SHARDS_PER_STEP * SHARD), 1)
-        if self._sampler.variety.consistency:
+        if self._consistency:
             order, steps = order.repeat(2), 2 * steps
         return examples, np.resize(order, (steps, _SHARDS_PER_STEP, SHARD))
 
@@ -144,7 +151,7 @@ class Fitting:
         random = self._random(_SHARD, self._step, number)
         patches, corrections = examples.patches[chosen], examples.corrections[chosen]
         disguise(patches, variety, random)
-        if variety.consistency:
+        if self._consistency:
             corrections[:, :2] += (
                 make_twins(patches, random) * (1 + 2 * shape.context) / shape.patch
             )
@@ -152,8 +159,8 @@ class Fitting:
         targets = Targets(examples.classes[chosen], corrections, examples.turns[chosen])
         wanted = wanted_probabilities(done.outputs, targets, shape.classes)
         loss, gradient = loss_of(done.outputs, targets, wanted, shape.turn_bins)
-        if variety.consistency:
-            add_disagreement(done.outputs, targets, variety.consistency, gradient)
+        if self._consistency:
+            add_disagreement(done.outputs, targets, self._consistency, gradient)
         odds = done.outputs[:, BOX_OUTPUTS : BOX_OUTPUTS + wanted.shape[1]].max(axis=1)
         return _Lesson(loss, self._layers.backward(self._parameters, done, gradient), expit(odds))
 
@@ -172,7 +179,8 @@ class Fitting:
     def _take_round(self) -> Iterator[float]:
         """Yields each step's loss. Its examples are freed before the next round draws its own."""
         examples, steps = self._draw_round()
-        for shards in steps[: self._optimiser.steps - self._step]:
+        end = self._twins_from if self._step < self._twins_from else self._optimiser.steps
+        for shards in steps[: end - self._step]:
             yield self._take_step(examples, shards)
         self._round += 1
 
