@@ -16,7 +16,7 @@ detector = hogscan.train(
     width=1.5,
     proposals=125,
     consistency=0.5,
-    steps=(9000, 22_000),
+    steps=(9000, 33_000),
     memory=6000,
     checkpoint="person.checkpoint",
 )
