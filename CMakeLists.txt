@@ -99,7 +99,7 @@ if(HOGSCAN_PYTHON OR (SKBUILD AND PROJECT_IS_TOP_LEVEL))
   file(GLOB sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${sources})
   hogscan_configure(_core)
-  # pybind11's headers take most of a build's time, so they are compiled twice and not once per file.
+  # pybind11's headers would take most of a build's time if each file compiled them anew.
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
   target_link_libraries(_core PRIVATE hogscan)
   if(MINGW)

@@ -1,6 +1,7 @@
 """`hogscan.train(..., verifier=True)`."""
 
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -37,15 +38,24 @@ def test_it_finds_the_objects_and_says_how_surely():
 
 
 def test_twins_come_in_the_last_third_of_each_networks_steps(monkeypatch):
-    take_step, has_twins = fitting.Fitting._take_step, []
+    take_step, signs = fitting.Fitting._take_step, []
+    spies = {
+        name: Mock(wraps=getattr(fitting, name)) for name in ("make_twins", "add_disagreement")
+    }
 
     def watched(self, examples, shards):
-        has_twins.append((shards[:, ::2] == shards[:, 1::2]).all())
-        return take_step(self, examples, shards)
+        loss = take_step(self, examples, shards)
+        is_paired = (shards[:, ::2] == shards[:, 1::2]).all()
+        signs.append({is_paired, *(spy.called for spy in spies.values())})
+        for spy in spies.values():
+            spy.reset_mock()
+        return loss
 
     monkeypatch.setattr(fitting.Fitting, "_take_step", watched)
+    for name, spy in spies.items():
+        monkeypatch.setattr(fitting, name, spy)
     train(consistency=0.5)
-    assert has_twins == 2 * ([False] * 8 + [True] * 4)
+    assert signs == 2 * ([{False}] * 8 + [{True}] * 4)
 
 
 @pytest.mark.parametrize("consistency", [0, 0.5])

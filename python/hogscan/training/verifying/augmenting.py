@@ -24,7 +24,7 @@ class Variety:
     #: From 0 to 1: how far hues are changed.
     recolouring: float
     drawings: bool
-    #: Above 0, late patches are twins that differ in light and place; this weighs their agreement.
+    #: Above 0, a run ends on twins that differ in light and place; this weighs their agreement.
     consistency: float
     #: The optimiser's. Long steps keep a network from learning a few objects by heart.
     longest_step: float

@@ -38,7 +38,7 @@ _MOST_OBJECTS = 6
 # The weight of any background box, beside its probability of being taken for an object.
 _EASY_WEIGHT = 0.05
 _SHARDS_FOR_EXPORT = 32
-# A network that must agree with itself from its first step learns less.
+# Twins halve the distinct examples of a step, so a network first learns without them.
 _SHARE_BEFORE_TWINS = 2 / 3
 # The streams of random numbers.
 _WEIGHTS, _TURNS, _PICTURE, _ORDER, _SHARD = range(5)
