@@ -80,10 +80,33 @@ void test_waiting() {
   expect(end_of_waiting([] {}, [] { return true; }) == Cancelled().what(), "a wait is cancelled");
 }
 
+void test_stretches() {
+  const std::function<bool()> never;
+  for (const int threads : {1, 2, 3, 20}) {
+    Team team(threads, never);
+    for (const int count : {0, 1, 2, 19, 100}) {
+      std::vector<int> runs(count);
+      team.run_in_stretches(count, [&](int task, int /*worker*/) { ++runs.at(task); });
+      expect(runs == std::vector<int>(count, 1), "each task of the stretches runs once");
+    }
+  }
+  Team team(2, never);
+  std::array<int, 2> first_tasks{-1, -1};
+  std::atomic<int> started{0};
+  team.run_in_stretches(10, [&](int task, int worker) {
+    if (first_tasks.at(worker) >= 0) return;
+    first_tasks.at(worker) = task;
+    ++started;
+    team.wait_until([&] { return started == 2; }, worker);
+  });
+  expect(first_tasks == std::array{0, 5}, "each worker starts on its own stretch");
+}
+
 }  // namespace
 
 void test_threads() {
   test_pool();
+  test_stretches();
   test_waiting();
   expect(cpus_with("0::/", {}) == 0, "no quota files");
   expect(cpus_with("0::/", {{"cpu.max", "max 100000"}}) == 0, "cgroup 2 without a quota");

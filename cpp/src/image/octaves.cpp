@@ -82,7 +82,7 @@ void Octaves::build(const Pixels& image, bool grey, int last, Team& team, const 
         for (int y = band * rows; y < end; ++y) fill_row(image, i, y, kernels);
       }
     };
-    team.run(ceil_div(octaves_[first].size.height, kBand), fill_band, seconds);
+    team.run_in_stretches(ceil_div(octaves_[first].size.height, kBand), fill_band, seconds);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/team.hpp"
 
+#include <algorithm>
+#include <array>
 #include <exception>
 #include <thread>
 
@@ -14,6 +16,14 @@ namespace {
 constexpr std::chrono::milliseconds kBetweenQuestions{50};
 /// A shorter wait for other workers is spent awake, as a sleep would outlast it.
 constexpr std::chrono::milliseconds kNap{1};
+/// In a larger team, several workers start on one.
+constexpr int kMostStretches = 16;
+
+/// Tasks that are handed out in order. Each has a cache line to itself.
+struct alignas(64) Stretch {
+  std::atomic<int> next{0};
+  int end = 0;
+};
 
 }  // namespace
 
@@ -21,10 +31,11 @@ constexpr std::chrono::milliseconds kNap{1};
 struct Team::Batch {
   Team* team;
   int count;
+  int stretch_count;
   void (*task)(const void*, int, int);
   const void* context;
   double* seconds;
-  std::atomic<int> next{0};
+  std::array<Stretch, kMostStretches> stretches{};
   std::atomic<int> done{0};
   std::exception_ptr failure{};
 };
@@ -39,9 +50,16 @@ void Team::checkpoint(int worker) {
   last_asked_ = Clock::now();
 }
 
-void Team::run_tasks(int count, void (*task)(const void*, int, int), const void* context,
-                     std::vector<double>* seconds) {
-  Batch batch{this, count, task, context, nullptr};
+void Team::run_tasks(int count, int stretches, void (*task)(const void*, int, int),
+                     const void* context, std::vector<double>* seconds) {
+  Batch batch{this, count, std::min(stretches, kMostStretches), task, context, nullptr};
+  const auto start_of = [&](std::int64_t s) {
+    return static_cast<int>(s * count / batch.stretch_count);
+  };
+  for (int s = 0; s < batch.stretch_count; ++s) {
+    batch.stretches[s].next.store(start_of(s), std::memory_order_relaxed);
+    batch.stretches[s].end = start_of(s + 1);
+  }
   if (seconds != nullptr) {
     seconds->resize(seconds->size() + count);
     batch.seconds = seconds->data() + seconds->size() - count;
@@ -58,14 +76,18 @@ void Team::run_tasks(int count, void (*task)(const void*, int, int), const void*
 void Team::work_on(Batch& batch, int worker) {
   const FloatScope scope;
   try {
-    for (int i = batch.next++; i < batch.count; i = batch.next++) {
-      checkpoint(worker);
-      const auto start = batch.seconds != nullptr ? Clock::now() : Clock::time_point{};
-      batch.task(batch.context, i, worker);
-      if (batch.seconds != nullptr)
-        batch.seconds[i] = std::chrono::duration<double>(Clock::now() - start).count();
-      ++batch.done;
+    int done = 0;
+    for (int s = 0; s < batch.stretch_count; ++s) {
+      Stretch& stretch = batch.stretches[(worker + s) % batch.stretch_count];
+      for (int i = stretch.next++; i < stretch.end; i = stretch.next++, ++done) {
+        checkpoint(worker);
+        const auto start = batch.seconds != nullptr ? Clock::now() : Clock::time_point{};
+        batch.task(batch.context, i, worker);
+        if (batch.seconds != nullptr)
+          batch.seconds[i] = std::chrono::duration<double>(Clock::now() - start).count();
+      }
     }
+    batch.done += done;
     // Only the calling thread may ask whether to stop, so it must not just block.
     if (worker == 0 && *should_stop_) wait_until([&] { return batch.done == batch.count; }, worker);
   } catch (...) {

@@ -19,10 +19,14 @@ class Team {
   /// the rest and is rethrown. `seconds`, if given, gains the time of each task.
   template <class Task>
   void run(int count, const Task& task, std::vector<double>* seconds = nullptr) {
-    const auto call = [](const void* context, int i, int worker) {
-      (*static_cast<const Task*>(context))(i, worker);
-    };
-    run_tasks(count, call, &task, seconds);
+    run_tasks(count, 1, call<Task>, &task, seconds);
+  }
+
+  /// The same, but each worker starts on a stretch of the tasks that is its own in every call, and
+  /// then helps with the others. Memory that a task writes so stays in one core's cache.
+  template <class Task>
+  void run_in_stretches(int count, const Task& task, std::vector<double>* seconds = nullptr) {
+    run_tasks(count, threads_, call<Task>, &task, seconds);
   }
 
   /// Throws Cancelled if the call is to end. Long work passes here every few milliseconds.
@@ -39,7 +43,12 @@ class Team {
   using Clock = std::chrono::steady_clock;
   struct Batch;
 
-  void run_tasks(int count, void (*task)(const void*, int, int), const void* context,
+  template <class Task>
+  static void call(const void* task, int i, int worker) {
+    (*static_cast<const Task*>(task))(i, worker);
+  }
+
+  void run_tasks(int count, int stretches, void (*task)(const void*, int, int), const void* context,
                  std::vector<double>* seconds);
   void work_on(Batch& batch, int worker);
   void rest(Clock::time_point waiting_since, int worker);
