@@ -26,6 +26,7 @@ struct WorkerMemory {
   /// For each template and phase.
   std::vector<RowPriors> priors;
   ScoreScratch scores;
+  std::vector<Candidate> candidates;
   PatchCutter patches;
   NetworkScratch network;
 };

@@ -11,6 +11,9 @@ namespace hogscan {
 
 namespace {
 
+/// A lock that passes between cores takes longer than scoring a window does.
+constexpr std::size_t kCandidatesPerLock = 256;
+
 /// Gathers the candidates of all workers.
 class Collector {
  public:
@@ -21,12 +24,16 @@ class Collector {
 
   [[nodiscard]] double threshold() const { return threshold_; }
 
-  void add(const Candidate& candidate) {
+  /// Empties a worker's list.
+  void take(std::vector<Candidate>& own) {
     const std::lock_guard<std::mutex> guard(lock_);
-    check(found_->size() < limits::kCandidates, "more than ", limits::kCandidates,
-          " windows reach the threshold ", threshold_, "; raise it");
-    found_->push_back(candidate);
-    if (found_->size() / 2 == strongest_) keep_strongest();
+    for (const Candidate& candidate : own) {
+      check(found_->size() < limits::kCandidates, "more than ", limits::kCandidates,
+            " windows reach the threshold ", threshold_, "; raise it");
+      found_->push_back(candidate);
+      if (found_->size() / 2 == strongest_) keep_strongest();
+    }
+    own.clear();
   }
 
   void finish(Ranker& ranker) {
@@ -86,6 +93,8 @@ class TileScan {
 
   void run() {
     const std::vector<Scorer>& scorers = job_->prepared.scorers;
+    memory_->candidates.clear();  // A call that failed may have left some.
+    memory_->candidates.reserve(kCandidatesPerLock);
     FeatureRing& ring = memory_->ring;
     start_ring(*job_, *tile_, tile_->reach + 1, ring);
     Extractor& extractor =
@@ -110,6 +119,7 @@ class TileScan {
     }
     finish_seam(tile_->seam_above, top);
     finish_seam(tile_->seam_below, end);
+    collector_->take(memory_->candidates);
   }
 
  private:
@@ -178,8 +188,9 @@ class TileScan {
                                          job_->kernels)) {
         const Window window =
             window_at(template_index, phase, tile_->across.first + hit.column, row);
-        collector_->add({object_box(found, window), hit.score, window, found.class_index,
-                         found.angle, hit.score});
+        memory_->candidates.push_back({object_box(found, window), hit.score, window,
+                                       found.class_index, found.angle, hit.score});
+        if (memory_->candidates.size() == kCandidatesPerLock) collector_->take(memory_->candidates);
       }
     }
   }
