@@ -1,3 +1,4 @@
+#include <functional>
 #include <string_view>
 
 #include "bindings.hpp"
@@ -36,6 +37,48 @@ py::array_t<Detection> found_by(const py::array& image, const Options& options, 
   std::vector<Detection> found;
   scan_unlocked(image, options, [&](const auto&... arguments) { found = find(arguments...); });
   return as_array(std::move(found));
+}
+
+template <class Part>
+auto column_of(const std::vector<Detection>& found, const Part& part) {
+  using Value = std::decay_t<std::invoke_result_t<Part, const Detection&>>;
+  py::array_t<Value> column(static_cast<py::ssize_t>(found.size()));
+  std::transform(found.begin(), found.end(), column.mutable_data(),
+                 [&](const Detection& one) { return std::invoke(part, one); });
+  return column;
+}
+
+py::array_t<float> edges_of(const std::vector<Detection>& found) {
+  py::array_t<float> edges({found.size(), std::size_t{4}});
+  float* next = edges.mutable_data();
+  for (const Detection& one : found)
+    next = std::copy_n(std::array{one.box.x0, one.box.y0, one.box.x1, one.box.y1}.begin(), 4, next);
+  return edges;
+}
+
+/// After a scan NumPy's code is out of the cache, and each of its calls takes several microseconds.
+/// So the arrays of a `Detections` are all made here.
+py::tuple detect_in_columns(const Detector& detector, const py::array& image,
+                            const Options& options) {
+  std::vector<Detection> found;
+  scan_unlocked(image, options, [&](const ImageView& view, const Options& own) {
+    found = detector.detect(view, own);
+  });
+  const Model& model = detector.model();
+  const auto template_of = [](const Detection& one) { return one.window.template_index; };
+  const auto probability_of = [&](const Detection& one) {
+    return detector.probability_of(one.score).value_or(0);
+  };
+  const auto is_confident = [&](const Detection& one) {
+    return one.score >= (model.thresholds.empty() ? model.settings.threshold
+                                                  : model.thresholds[one.class_index]);
+  };
+  return py::make_tuple(
+      edges_of(found), column_of(found, &Detection::score), column_of(found, template_of),
+      column_of(found, &Detection::window),
+      model.calibration ? py::object(column_of(found, probability_of)) : py::none(),
+      column_of(found, &Detection::class_index), column_of(found, &Detection::angle),
+      column_of(found, is_confident));
 }
 
 py::array_t<float> features_of(const Detector& detector, const py::array& image,
@@ -115,6 +158,7 @@ void bind_detector(py::module_& module) {
                return self.detect(view, own);
              });
            })
+      .def("detect_in_columns", &detect_in_columns)
       .def("candidates",
            [](const Detector& self, const py::array& image, const Options& options) {
              return found_by(image, options, [&](const ImageView& view, const Options& own) {

@@ -132,6 +132,18 @@ class Detector:
     @staticmethod
     def from_bytes(data: bytes, /) -> Detector: ...
     def detect(self, image: NDArray[Any], options: Options, /) -> NDArray[np.void]: ...
+    def detect_in_columns(
+        self, image: NDArray[Any], options: Options, /
+    ) -> tuple[
+        NDArray[np.float32],  # Boxes.
+        NDArray[np.float32],  # Scores.
+        NDArray[np.int32],  # Templates.
+        NDArray[np.void],  # Windows.
+        NDArray[np.float32] | None,  # Probabilities.
+        NDArray[np.int32],  # Classes.
+        NDArray[np.float32],  # Angles.
+        NDArray[np.bool_],  # Which are confident.
+    ]: ...
     def candidates(self, image: NDArray[Any], options: Options, /) -> NDArray[np.void]: ...
     def scan(
         self, image: NDArray[Any], pyramid: Pyramid, options: Options, /

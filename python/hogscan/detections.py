@@ -95,10 +95,8 @@ def checked(found: object) -> Detections:
     return found
 
 
-def logistic(odds: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2), np.float32)
-
-
 def confidences_of(found: Detections) -> NDArray[np.float32]:
     """For tools that take no score outside 0..1."""
-    return logistic(found.scores) if found.probabilities is None else found.probabilities
+    if found.probabilities is not None:
+        return found.probabilities
+    return np.asarray(0.5 + 0.5 * np.tanh(found.scores / 2), np.float32)

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from hogscan import _core
 from hogscan._core import Error
 from hogscan.boxes import Box, Size
-from hogscan.checks import known_options, names, number
+from hogscan.checks import names, number
 from hogscan.descriptors import DalalTriggs, Descriptor, descriptor_from_core
-from hogscan.detections import Detections, boxes_of, logistic
+from hogscan.detections import Detections
 from hogscan.io.files import PathLike, replacing
 from hogscan.io.images import ImageLike, as_pixels
 from hogscan.linear import linear_template
 from hogscan.model import Template
-from hogscan.options import ScanOptions, Settings
+from hogscan.options import Settings, options_to_core
 from hogscan.verifier import Verifier
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Detector:
     A detector never changes: threads may share it, it pickles, and it works after `fork`.
     """
 
-    __slots__ = ("_calibration", "_core", "_labels", "_settings", "_thresholds")
+    __slots__ = ("_core", "_labels", "_settings")
 
     def __init__(
         self,
@@ -89,13 +89,6 @@ class Detector:
         self._core = core
         self._settings = Settings.from_core(core.model.settings)
         self._labels = np.array(core.model.labels, object)
-        self._thresholds = np.array(
-            core.model.thresholds or [self._settings.threshold] * len(self._labels)
-        )
-        calibration = core.model.calibration
-        self._calibration = (
-            None if calibration is None else (calibration.slope, calibration.intercept)
-        )
         return self
 
     @staticmethod
@@ -165,7 +158,8 @@ class Detector:
     @property
     def thresholds(self) -> dict[str, float]:
         """Each class's lowest score to report."""
-        return dict(zip(self._labels, self._thresholds.tolist(), strict=True))
+        own = self._core.model.thresholds or [self._settings.threshold] * len(self._labels)
+        return dict(zip(self._labels, own, strict=True))
 
     @property
     def verifier(self) -> Verifier | None:
@@ -176,7 +170,8 @@ class Detector:
     @property
     def calibration(self) -> tuple[float, float] | None:
         """The slope and intercept that turn a score into the log-odds of being right."""
-        return self._calibration
+        core = self._core.model.calibration
+        return None if core is None else (core.slope, core.intercept)
 
     @property
     def report(self) -> dict[str, Any]:
@@ -218,28 +213,23 @@ class Detector:
         The options are the fields of `ScanOptions`: `threshold`, `min_size`, `region` and more.
         Those left unset come from `settings`. `features` also returns those of each detection.
         """
-        chosen = ScanOptions(**known_options(ScanOptions, options))
-        chosen.bgr = chosen.bgr and isinstance(image, np.ndarray)
-        pixels, asked = as_pixels(image), chosen.to_core()
-        found = self._core.detect(pixels, asked)
-        windows = found["window"]
-        return Detections(
-            boxes_of(found).copy(),
-            found["score"].copy(),
-            windows["template_index"].copy(),
-            self._core.features(pixels, windows.copy(), asked) if features else None,
-            self._probabilities(found["score"]),
-            found["class_index"].copy(),
-            self._labels[found["class_index"]],
-            found["angle"].copy(),
-            found["score"] >= self._thresholds[found["class_index"]],
+        if not isinstance(image, np.ndarray):
+            options.pop("bgr", None)
+        asked, pixels = options_to_core(options), as_pixels(image)
+        boxes, scores, templates, windows, probabilities, classes, angles, confident = (
+            self._core.detect_in_columns(pixels, asked)
         )
-
-    def _probabilities(self, scores: NDArray[np.float32]) -> NDArray[np.float32] | None:
-        if self._calibration is None:
-            return None
-        slope, intercept = self._calibration
-        return logistic(slope * scores + intercept)
+        return Detections(
+            boxes,
+            scores,
+            templates,
+            self._core.features(pixels, windows, asked) if features else None,
+            probabilities,
+            classes,
+            self._labels[classes],
+            angles,
+            confident,
+        )
 
     def detect_many(
         self, paths: Iterable[ImageLike], executor: "Executor | None" = None, **options: Any

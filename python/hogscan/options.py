@@ -9,7 +9,7 @@ from typing import Any
 
 from hogscan import _core
 from hogscan.boxes import Box
-from hogscan.checks import flag, names, number, pixel_corners, whole_number
+from hogscan.checks import flag, known_options, names, number, pixel_corners, whole_number
 
 Check = Callable[[str, Any], Any]
 
@@ -18,12 +18,12 @@ def _option(check: Check, default: Any = None, meaning: str = "", *, command: bo
     return field(default=default, metadata={"check": check, "meaning": meaning, "command": command})
 
 
-def _checked(options: "ScanOptions | Settings") -> dict[str, Any]:
+def _checked(kind: "type[ScanOptions | Settings]", given: dict[str, Any]) -> dict[str, Any]:
     """The fields that are set."""
-    declared = options.__dataclass_fields__
+    declared = kind.__dataclass_fields__
     return {
         name: declared[name].metadata["check"](name, value)
-        for name, value in vars(options).items()
+        for name, value in given.items()
         if value is not None
     }
 
@@ -52,8 +52,10 @@ class ScanOptions:
         whole_number, None, "The picture was decoded this many times smaller.", command=False
     )
 
-    def to_core(self) -> _core.Options:
-        return _core.Options(**_checked(self))
+
+def options_to_core(given: dict[str, Any]) -> _core.Options:
+    """From some fields of `ScanOptions`."""
+    return _core.Options(**_checked(ScanOptions, known_options(ScanOptions, given)))
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class Settings:
     early_rejection: bool = _option(flag, True)
 
     def to_core(self, own_size: float, own_stride: int) -> _core.Settings:
-        return _core.Settings(**{"min_size": own_size, "stride": own_stride} | _checked(self))
+        defaults = {"min_size": own_size, "stride": own_stride}
+        return _core.Settings(**defaults | _checked(Settings, vars(self)))
 
     @staticmethod
     def from_core(core: _core.Settings) -> "Settings":

@@ -14,18 +14,18 @@ from hogscan.detections import Detections
 from hogscan.detector import Detector
 from hogscan.io.images import Pixels
 from hogscan.io.picture_files import read_reduced
-from hogscan.options import ScanOptions
+from hogscan.options import options_to_core
 
 # A picture up to full HD gains little, and so gives the very boxes that `detect` gives.
 _LARGEST_WHOLE = 1920 * 1200
 
 
-def _allowed_reduction(detector: Detector, options: ScanOptions, size: Size) -> int:
+def _allowed_reduction(detector: Detector, options: dict[str, Any], size: Size) -> int:
     """The largest that leaves the first level, and the patch of the smallest object, all detail."""
-    if size[0] * size[1] <= _LARGEST_WHOLE or options.exact or options.region:
+    if size[0] * size[1] <= _LARGEST_WHOLE or options.get("exact") or options.get("region"):
         return 1
     try:
-        grids = detector.core.layout(size, options.to_core())
+        grids = detector.core.layout(size, options_to_core(options))
     except Error:  # The scan will report it. Here it would pass for a fault of the file.
         return 1
     scale = float(grids["first"]["scale"].min(initial=8))
@@ -41,7 +41,7 @@ def scan_file(
     detector: Detector, path: Path, options: Mapping[str, Any]
 ) -> tuple[Detections, Pixels | None]:
     """Also the picture's pixels, if they were decoded whole."""
-    allowed = partial(_allowed_reduction, detector, ScanOptions(**options))
+    allowed = partial(_allowed_reduction, detector, dict(options))
     pixels, reduction, header = read_reduced(path, allowed)
     found = detector.detect(pixels, **options, reduction=reduction)
     if header is None:
