@@ -80,6 +80,16 @@ def test_only_and_each_classes_threshold(detector, scenes):
         detector.detect(image, only=["left", "up"])
 
 
+def test_confident_follows_the_models_thresholds_and_not_the_calls(detector, scenes):
+    image = scenes[0].image
+    found = detector.detect(image, threshold=-1)
+    assert 0 < found.confident.sum() < len(found)
+    assert found.confident.tolist() == (found.scores >= 0).tolist()
+    strict = detector.replace(thresholds={"left": 50}).detect(image, threshold=-1)
+    assert strict.confident.tolist() == (found.confident & (found.labels != "left")).tolist()
+    assert strict.confident.sum() < found.confident.sum()
+
+
 def test_classes_may_overlap_as_far_as_the_model_says(detector, scenes):
     twins = [detector.templates[0], replace(detector.templates[0], class_index=1)]
     apart = detector.replace(templates=twins)
