@@ -10,6 +10,7 @@
 #include "runtime/cpus.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/team.hpp"
+#include "scan/batches.hpp"
 #include "testing.hpp"
 
 namespace hogscan::tests {
@@ -102,9 +103,37 @@ void test_stretches() {
   expect(first_tasks == std::array{0, 5}, "each worker starts on its own stretch");
 }
 
+void test_batches() {
+  const std::function<bool()> never;
+  for (const int threads : {1, 2, 5}) {
+    for (const int count : {0, 1, 17, 500}) {
+      Team team(threads, never);
+      Batches batches(16);
+      std::vector<int> items(count);
+      std::atomic<bool> is_too_large{false};
+      team.run(threads, [&](int task, int worker) {
+        if (task == 0) {
+          for (int i = 0; i < count; ++i) {
+            batches.offer(i);
+            items[i] = 1;
+          }
+          batches.offer_last(count);
+        }
+        batches.work_off(team, worker, [&](int first, int size) {
+          if (size > 16) is_too_large = true;
+          for (int i = first; i < first + size; ++i) items.at(i) *= 2;
+        });
+      });
+      expect(items == std::vector<int>(count, 2), "each item is taken once, after it is offered");
+      expect(!is_too_large, "no batch passes the largest size");
+    }
+  }
+}
+
 }  // namespace
 
 void test_threads() {
+  test_batches();
   test_pool();
   test_stretches();
   test_waiting();

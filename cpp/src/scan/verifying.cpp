@@ -1,12 +1,12 @@
 #include "scan/verifying.hpp"
 
-#include <atomic>
 #include <cmath>
 #include <complex>
 
 #include "hogscan/limits.hpp"
 #include "runtime/check.hpp"
 #include "runtime/dispatch.hpp"
+#include "scan/batches.hpp"
 
 namespace hogscan {
 
@@ -18,8 +18,6 @@ constexpr float kHopeless = -6;
 constexpr float kVotingMargin = 2;
 /// No network is trained on larger corrections, and these keep every box finite.
 constexpr float kLargestCorrection = 1;
-/// Small batches cost a little more, and keep a thread from waiting for a slower one.
-constexpr int kPatchesAmongThreads = 5;
 
 constexpr float kRadiansPerDegree = 0.0174532925F;
 
@@ -80,8 +78,12 @@ void look_at(const Job& job, const Verifier& verifier, const Look& look, Candida
   }
 }
 
-int largest_batch(const Job& job) {
-  return job.team.size() > 1 ? kPatchesAmongThreads : kPatchesAtOnce;
+/// One worker's share of a look at the job's candidates.
+void look_at_batches(Job& job, const Verifier& verifier, const Look& look, Batches& batches,
+                     int worker) {
+  batches.work_off(job.team, worker, [&](int first, int count) {
+    look_at(job, verifier, look, &job.memory.candidates[first], count, worker);
+  });
 }
 
 void check_operations(const Job& job, const Look& look, int count) {
@@ -95,34 +97,26 @@ void check_operations(const Job& job, const Look& look, int count) {
 /// this look's `from_score`, which was the scan's threshold.
 void take_first_look(Job& job, const Verifier& verifier, const Look& look) {
   std::vector<Candidate>& found = job.memory.candidates;
-  const int batch = largest_batch(job);
-  // So many kept boxes have been moved to the front of `found`.
-  std::atomic<int> ready{0};
-  std::atomic<bool> are_all_ready{false};
+  Batches batches(kPatchesAtOnce);
   const auto suppress = [&](int worker) {
-    int kept = 0;
+    int kept = 0;  // They are moved to the front of `found`.
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (!job.memory.suppressor.keeps(i, found[i].box, {1, look.merge_iou})) continue;
       found[kept++] = found[i];
-      if (kept % batch != 0) continue;
-      ready.store(kept, std::memory_order_release);
+      if (kept % kPatchesAtOnce != 0) continue;
+      batches.offer(kept);
       job.team.checkpoint(worker);
     }
     check_operations(job, look, kept);
-    ready = kept;
-    are_all_ready = true;
-  };
-  const auto look_from = [&](int first, int worker) {
-    job.team.wait_until([&] { return are_all_ready || ready > first; }, worker);
-    const int count = std::min(ready - first, batch);
-    if (count > 0) look_at(job, verifier, look, &found[first], count, worker);
+    batches.offer_last(kept);
   };
   job.memory.suppressor.start(found, job.team);
   // Tasks are handed out in order, so the first is under way before any waits for it.
-  job.team.run(1 + ceil_div(static_cast<int>(found.size()), batch), [&](int task, int worker) {
-    task == 0 ? suppress(worker) : look_from((task - 1) * batch, worker);
+  job.team.run(job.team.size(), [&](int task, int worker) {
+    if (task == 0) suppress(worker);
+    look_at_batches(job, verifier, look, batches, worker);
   });
-  found.resize(ready);
+  found.resize(batches.offered());
 }
 
 void take_later_look(Job& job, const Verifier& verifier, const Look& look) {
@@ -132,12 +126,10 @@ void take_later_look(Job& job, const Verifier& verifier, const Look& look) {
   const auto count =
       static_cast<int>(std::partition_point(found.begin(), found.end(), is_strong) - found.begin());
   check_operations(job, look, count);
-  // Equal batches, and as many for each thread.
-  const int batches =
-      std::min(round_up(ceil_div(count, largest_batch(job)), job.team.size()), count);
-  job.team.run(batches, [&](int batch, int worker) {
-    const auto start = [&](std::int64_t i) { return static_cast<int>(i * count / batches); };
-    look_at(job, verifier, look, &found[start(batch)], start(batch + 1) - start(batch), worker);
+  Batches batches(kPatchesAtOnce);
+  batches.offer_last(count);
+  job.team.run(std::min(job.team.size(), count), [&](int /*task*/, int worker) {
+    look_at_batches(job, verifier, look, batches, worker);
   });
 }
 
