@@ -226,7 +226,7 @@ class Detector:
             self._core.features(pixels, windows, asked) if features else None,
             probabilities,
             classes,
-            self._labels[classes],
+            self._labels.take(classes),
             angles,
             confident,
         )

@@ -38,16 +38,20 @@ IMAGE_SUFFIXES = TIFF_SUFFIXES | frozenset(
 _CORE_TYPES = frozenset(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
 
 
-def as_pixels(image: ImageLike) -> Pixels:
-    """Height x width x channels, without a copy wherever the core can read the array as it is."""
+def _decoded(image: object) -> Pixels:
     if isinstance(image, str | os.PathLike):
-        image = read_image(image)
-    elif "PIL.Image" in sys.modules and isinstance(image, sys.modules["PIL.Image"].Image):
+        return read_image(image)
+    if "PIL.Image" in sys.modules and isinstance(image, sys.modules["PIL.Image"].Image):
         from hogscan.io.pillow import upright_samples
 
-        image = to_levels(upright_samples(image))
+        return to_levels(upright_samples(image))
+    raise Error(f"an image is an array, a Pillow image or a path, not {type(image).__name__}")
+
+
+def as_pixels(image: ImageLike) -> Pixels:
+    """Height x width x channels, without a copy wherever the core can read the array as it is."""
     if not isinstance(image, np.ndarray):
-        raise Error(f"an image is an array, a Pillow image or a path, not {type(image).__name__}")
+        image = _decoded(image)
     if image.ndim != 2 and (image.ndim != 3 or image.shape[2] not in (1, 3, 4)):
         raise Error(
             f"an image is height x width, with 1, 3 or 4 channels last; got shape {image.shape}"
