@@ -83,7 +83,7 @@ def python_share() -> None:
     options = _core.Options(threads=1)
     runners = [
         partial(PERSON.detect, threads=1),
-        lambda image: PERSON.core.detect(image, options),
+        lambda image: PERSON.core.detect_in_columns(image, options),
     ]
     whole, core = race(runners, usual_photos(SIZES[0], 1), repeats=101)
     random = np.random.default_rng(0)

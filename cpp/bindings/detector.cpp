@@ -51,8 +51,9 @@ auto column_of(const std::vector<Detection>& found, const Part& part) {
 py::array_t<float> edges_of(const std::vector<Detection>& found) {
   py::array_t<float> edges({found.size(), std::size_t{4}});
   float* next = edges.mutable_data();
-  for (const Detection& one : found)
-    next = std::copy_n(std::array{one.box.x0, one.box.y0, one.box.x1, one.box.y1}.begin(), 4, next);
+  for (const Detection& one : found) {
+    for (const float edge : {one.box.x0, one.box.y0, one.box.x1, one.box.y1}) *next++ = edge;
+  }
   return edges;
 }
 
@@ -64,19 +65,15 @@ py::tuple detect_in_columns(const Detector& detector, const py::array& image,
   scan_unlocked(image, options, [&](const ImageView& view, const Options& own) {
     found = detector.detect(view, own);
   });
-  const Model& model = detector.model();
   const auto template_of = [](const Detection& one) { return one.window.template_index; };
   const auto probability_of = [&](const Detection& one) {
     return detector.probability_of(one.score).value_or(0);
   };
-  const auto is_confident = [&](const Detection& one) {
-    return one.score >= (model.thresholds.empty() ? model.settings.threshold
-                                                  : model.thresholds[one.class_index]);
-  };
+  const auto is_confident = [&](const Detection& one) { return detector.is_confident(one); };
   return py::make_tuple(
       edges_of(found), column_of(found, &Detection::score), column_of(found, template_of),
       column_of(found, &Detection::window),
-      model.calibration ? py::object(column_of(found, probability_of)) : py::none(),
+      detector.model().calibration ? py::object(column_of(found, probability_of)) : py::none(),
       column_of(found, &Detection::class_index), column_of(found, &Detection::angle),
       column_of(found, is_confident));
 }

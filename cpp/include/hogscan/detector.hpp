@@ -69,6 +69,9 @@ class Detector {
   /// How likely a detection of this score is to be right; nothing for an uncalibrated model.
   [[nodiscard]] std::optional<float> probability_of(float score) const;
 
+  /// Whether it reaches the model's own threshold for its class, whatever the call's was.
+  [[nodiscard]] bool is_confident(const Detection& detection) const;
+
  private:
   std::shared_ptr<const struct PreparedModel> prepared_;
 };

@@ -26,13 +26,17 @@ std::vector<Candidate>& find_candidates(Job& job, double threshold) {
   return found;
 }
 
+double own_threshold(const Model& model, std::size_t class_index) {
+  return model.thresholds.empty() ? model.settings.threshold : model.thresholds[class_index];
+}
+
 /// For each class, the lowest score to report. It is infinite for one that is not asked for.
 const std::vector<double>& thresholds_of(Job& job) {
   const std::vector<std::string>& labels = job.model.labels;
   std::vector<double>& own = job.memory.thresholds;
-  own.assign(labels.size(), job.settings.threshold);
-  if (!job.options.threshold)
-    std::copy(job.model.thresholds.begin(), job.model.thresholds.end(), own.begin());
+  own.resize(labels.size());
+  for (std::size_t i = 0; i < own.size(); ++i)
+    own[i] = job.options.threshold.value_or(own_threshold(job.model, i));
   if (!job.options.only) return own;
   const std::vector<std::string>& only = *job.options.only;
   const auto is_in = [](const std::vector<std::string>& names, const std::string& name) {
@@ -232,6 +236,12 @@ std::optional<float> Detector::probability_of(float score) const {
   const std::optional<Calibration>& calibration = model().calibration;
   if (!calibration) return std::nullopt;
   return 1 / (1 + std::exp(-calibration->slope * score - calibration->intercept));
+}
+
+bool Detector::is_confident(const Detection& detection) const {
+  check_range("a detection's class", detection.class_index, 0,
+              static_cast<double>(model().labels.size()) - 1);
+  return detection.score >= own_threshold(model(), detection.class_index);
 }
 
 }  // namespace hogscan
