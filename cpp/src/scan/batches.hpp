@@ -33,7 +33,7 @@ class Batches {
       int first = taken_;
       const int left = offered_ - first;
       if (left == 0 && was_complete) return;
-      const int share = std::max(ceil_div(left, team.size()), kSmallest);
+      const int share = was_complete ? std::max(ceil_div(left, team.size()), kSmallest) : left;
       const int count = std::min({share, left, largest_});
       if (count > 0 && taken_.compare_exchange_strong(first, first + count)) work(first, count);
     }

@@ -99,7 +99,7 @@ void take_first_look(Job& job, const Verifier& verifier, const Look& look) {
   std::vector<Candidate>& found = job.memory.candidates;
   Batches batches(kPatchesAtOnce);
   const auto suppress = [&](int worker) {
-    int kept = 0;  // They are moved to the front of `found`.
+    int kept = 0;  // Kept boxes are moved to the front of `found`.
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (!job.memory.suppressor.keeps(i, found[i].box, {1, look.merge_iou})) continue;
       found[kept++] = found[i];
@@ -111,8 +111,9 @@ void take_first_look(Job& job, const Verifier& verifier, const Look& look) {
     batches.offer_last(kept);
   };
   job.memory.suppressor.start(found, job.team);
-  // Tasks are handed out in order, so the first is under way before any waits for it.
-  job.team.run(job.team.size(), [&](int task, int worker) {
+  const int tasks = std::min(job.team.size(), 1 + static_cast<int>(found.size()));
+  // They are handed out in order, so the first is under way before any waits for it.
+  job.team.run(tasks, [&](int task, int worker) {
     if (task == 0) suppress(worker);
     look_at_batches(job, verifier, look, batches, worker);
   });
