@@ -91,6 +91,13 @@ def test_grey_equals_three_equal_channels(target, detector, grey):
     assert_same(detector.detect(np.dstack([image] * 3)), detector.detect(image))
 
 
+def test_bgr_is_only_about_arrays(detector, colour, tmp_path):
+    image = colour[:131, 100:391]
+    Image.fromarray(image).save(path := tmp_path / "picture.png")
+    for picture in (path, Image.fromarray(image)):
+        assert_same(detector.detect(picture, bgr=True), detector.detect(image))
+
+
 @pytest.mark.parametrize("in_grey", [False, True])
 def test_bgr(target, detector, colour, in_grey):
     detector, image = detector.replace(grey=in_grey), colour[:131, 100:391]

@@ -102,7 +102,10 @@ void check_float_state(const Model& model, const Picture& picture) {
 void check_failed_allocations(const Model& model, const Picture& picture, int threads) {
   const Detector detector(model);
   const auto detect = [&] { return detector.detect(picture.view(), with_threads(threads)); };
+  // Suppression would hide the windows that a failed scan left behind.
+  const auto windows = [&] { return detector.candidates(picture.view(), with_threads(threads)); };
   const auto expected = detect();
+  const auto expected_windows = windows();
   long survivors = 0;
   for (bool has_failed = true; has_failed; ++survivors) {
     std::thread([&] {
@@ -114,7 +117,8 @@ void check_failed_allocations(const Model& model, const Picture& picture, int th
         has_thrown = true;
       }
       has_failed = allocations_left.exchange(-1) < 0;
-      expect(has_thrown == has_failed && are_equal(detect(), expected),
+      expect(has_thrown == has_failed && are_equal(windows(), expected_windows) &&
+                 are_equal(detect(), expected),
              "after failing allocation " + std::to_string(survivors));
     }).join();
   }
