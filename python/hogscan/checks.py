@@ -14,7 +14,7 @@ _NUMBERS = (int, float, np.integer, np.floating)
 
 def whole_number(name: str, value: Any) -> int:
     """Refuses what the core's 32-bit integers cannot take, by name."""
-    if isinstance(value, _NUMBERS) and abs(value) < 2**31 and value == int(value):
+    if isinstance(value, _NUMBERS) and -(2**31) < value < 2**31 and value == int(value):
         return int(value)
     raise Error(f"{name} must be a whole number below 2**31, not {value!r}")
 

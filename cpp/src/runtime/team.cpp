@@ -16,7 +16,7 @@ namespace {
 constexpr std::chrono::milliseconds kBetweenQuestions{50};
 /// A shorter wait for other workers is spent awake, as a sleep would outlast it.
 constexpr std::chrono::milliseconds kNap{1};
-/// In a larger team, several workers start on one.
+/// In a larger team, several workers start on the same stretch.
 constexpr int kMostStretches = 16;
 
 /// Tasks that are handed out in order. Each has a cache line to itself.
@@ -28,7 +28,7 @@ struct alignas(64) Stretch {
 }  // namespace
 
 /// The tasks of one `run`.
-struct Team::Batch {
+struct Team::Tasks {
   Team* team;
   int count;
   int stretch_count;
@@ -52,46 +52,46 @@ void Team::checkpoint(int worker) {
 
 void Team::run_tasks(int count, int stretches, void (*task)(const void*, int, int),
                      const void* context, std::vector<double>* seconds) {
-  Batch batch{this, count, std::min(stretches, kMostStretches), task, context, nullptr};
+  Tasks tasks{this, count, std::min(stretches, kMostStretches), task, context, nullptr};
   const auto start_of = [&](std::int64_t s) {
-    return static_cast<int>(s * count / batch.stretch_count);
+    return static_cast<int>(s * count / tasks.stretch_count);
   };
-  for (int s = 0; s < batch.stretch_count; ++s) {
-    batch.stretches[s].next.store(start_of(s), std::memory_order_relaxed);
-    batch.stretches[s].end = start_of(s + 1);
+  for (int s = 0; s < tasks.stretch_count; ++s) {
+    tasks.stretches[s].next.store(start_of(s), std::memory_order_relaxed);
+    tasks.stretches[s].end = start_of(s + 1);
   }
   if (seconds != nullptr) {
     seconds->resize(seconds->size() + count);
-    batch.seconds = seconds->data() + seconds->size() - count;
+    tasks.seconds = seconds->data() + seconds->size() - count;
   }
   const auto work = [](void* shared, int worker) {
-    auto& own = *static_cast<Batch*>(shared);
+    auto& own = *static_cast<Tasks*>(shared);
     own.team->work_on(own, worker);
   };
   // Not fewer threads for few tasks: libgomp would end the spare ones, and start them again.
-  run_on_threads(count > 1 ? threads_ : 1, work, &batch);
-  if (batch.failure) std::rethrow_exception(batch.failure);
+  run_on_threads(count > 1 ? threads_ : 1, work, &tasks);
+  if (tasks.failure) std::rethrow_exception(tasks.failure);
 }
 
-void Team::work_on(Batch& batch, int worker) {
+void Team::work_on(Tasks& tasks, int worker) {
   const FloatScope scope;
   try {
     int done = 0;
-    for (int s = 0; s < batch.stretch_count; ++s) {
-      Stretch& stretch = batch.stretches[(worker + s) % batch.stretch_count];
+    for (int s = 0; s < tasks.stretch_count; ++s) {
+      Stretch& stretch = tasks.stretches[(worker + s) % tasks.stretch_count];
       for (int i = stretch.next++; i < stretch.end; i = stretch.next++, ++done) {
         checkpoint(worker);
-        const auto start = batch.seconds != nullptr ? Clock::now() : Clock::time_point{};
-        batch.task(batch.context, i, worker);
-        if (batch.seconds != nullptr)
-          batch.seconds[i] = std::chrono::duration<double>(Clock::now() - start).count();
+        const auto start = tasks.seconds != nullptr ? Clock::now() : Clock::time_point{};
+        tasks.task(tasks.context, i, worker);
+        if (tasks.seconds != nullptr)
+          tasks.seconds[i] = std::chrono::duration<double>(Clock::now() - start).count();
       }
     }
-    batch.done += done;
+    tasks.done += done;
     // Only the calling thread may ask whether to stop, so it must not just block.
-    if (worker == 0 && *should_stop_) wait_until([&] { return batch.done == batch.count; }, worker);
+    if (worker == 0 && *should_stop_) wait_until([&] { return tasks.done == tasks.count; }, worker);
   } catch (...) {
-    if (!is_stopping_.exchange(true)) batch.failure = std::current_exception();
+    if (!is_stopping_.exchange(true)) tasks.failure = std::current_exception();
   }
 }
 

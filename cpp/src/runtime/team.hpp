@@ -23,7 +23,7 @@ class Team {
   }
 
   /// The same, but each worker starts on a stretch of the tasks that is its own in every call, and
-  /// then helps with the others. Memory that a task writes so stays in one core's cache.
+  /// then helps with the others. What a task writes thus stays in one core's cache.
   template <class Task>
   void run_in_stretches(int count, const Task& task, std::vector<double>* seconds = nullptr) {
     run_tasks(count, threads_, call<Task>, &task, seconds);
@@ -41,7 +41,7 @@ class Team {
 
  private:
   using Clock = std::chrono::steady_clock;
-  struct Batch;
+  struct Tasks;
 
   template <class Task>
   static void call(const void* task, int i, int worker) {
@@ -50,7 +50,7 @@ class Team {
 
   void run_tasks(int count, int stretches, void (*task)(const void*, int, int), const void* context,
                  std::vector<double>* seconds);
-  void work_on(Batch& batch, int worker);
+  void work_on(Tasks& tasks, int worker);
   void rest(Clock::time_point waiting_since, int worker);
 
   int threads_;

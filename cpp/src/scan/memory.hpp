@@ -26,7 +26,7 @@ struct WorkerMemory {
   /// For each template and phase.
   std::vector<RowPriors> priors;
   ScoreScratch scores;
-  std::vector<Candidate> candidates;
+  std::vector<Candidate> uncollected;
   PatchCutter patches;
   NetworkScratch network;
 };

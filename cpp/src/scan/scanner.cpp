@@ -93,8 +93,8 @@ class TileScan {
 
   void run() {
     const std::vector<Scorer>& scorers = job_->prepared.scorers;
-    memory_->candidates.clear();  // A call that failed may have left some.
-    memory_->candidates.reserve(kCandidatesPerLock);
+    memory_->uncollected.clear();  // A call that failed may have left some.
+    memory_->uncollected.reserve(kCandidatesPerLock);
     FeatureRing& ring = memory_->ring;
     start_ring(*job_, *tile_, tile_->reach + 1, ring);
     Extractor& extractor =
@@ -119,7 +119,7 @@ class TileScan {
     }
     finish_seam(tile_->seam_above, top);
     finish_seam(tile_->seam_below, end);
-    collector_->take(memory_->candidates);
+    collector_->take(memory_->uncollected);
   }
 
  private:
@@ -188,9 +188,10 @@ class TileScan {
                                          job_->kernels)) {
         const Window window =
             window_at(template_index, phase, tile_->across.first + hit.column, row);
-        memory_->candidates.push_back({object_box(found, window), hit.score, window,
-                                       found.class_index, found.angle, hit.score});
-        if (memory_->candidates.size() == kCandidatesPerLock) collector_->take(memory_->candidates);
+        memory_->uncollected.push_back({object_box(found, window), hit.score, window,
+                                        found.class_index, found.angle, hit.score});
+        if (memory_->uncollected.size() == kCandidatesPerLock)
+          collector_->take(memory_->uncollected);
       }
     }
   }
