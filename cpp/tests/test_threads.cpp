@@ -83,7 +83,7 @@ void test_waiting() {
 
 void test_stretches() {
   const std::function<bool()> never;
-  for (const int threads : {1, 2, 3, 20}) {
+  for (const int threads : {20, 3, 2, 1}) {
     Team team(threads, never);
     for (const int count : {0, 1, 2, 19, 100}) {
       std::vector<int> runs(count);
@@ -147,9 +147,10 @@ void test_batches() {
 }  // namespace
 
 void test_threads() {
+  // The largest team comes first, since LLVM's OpenMP leaks a little when one grows that far.
+  test_stretches();
   test_batches();
   test_pool();
-  test_stretches();
   test_waiting();
   expect(cpus_with("0::/", {}) == 0, "no quota files");
   expect(cpus_with("0::/", {{"cpu.max", "max 100000"}}) == 0, "cgroup 2 without a quota");
