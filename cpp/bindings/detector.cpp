@@ -39,13 +39,14 @@ py::array_t<Detection> found_by(const py::array& image, const Options& options, 
   return as_array(std::move(found));
 }
 
-template <class Part>
-auto column_of(const std::vector<Detection>& found, const Part& part) {
-  using Value = std::decay_t<std::invoke_result_t<Part, const Detection&>>;
-  py::array_t<Value> column(static_cast<py::ssize_t>(found.size()));
-  std::transform(found.begin(), found.end(), column.mutable_data(),
-                 [&](const Detection& one) { return std::invoke(part, one); });
-  return column;
+/// An array of `answer`, a function or a field, for each record of a vector or an array.
+template <class List, class Answer>
+auto for_each_of(const List& records, const Answer& answer) {
+  using Value = std::decay_t<decltype(std::invoke(answer, *records.data()))>;
+  py::array_t<Value> answers(static_cast<py::ssize_t>(records.size()));
+  std::transform(records.data(), records.data() + records.size(), answers.mutable_data(),
+                 [&](const auto& one) { return std::invoke(answer, one); });
+  return answers;
 }
 
 py::array_t<float> edges_of(const std::vector<Detection>& found) {
@@ -71,11 +72,11 @@ py::tuple detect_in_columns(const Detector& detector, const py::array& image,
   };
   const auto is_confident = [&](const Detection& one) { return detector.is_confident(one); };
   return py::make_tuple(
-      edges_of(found), column_of(found, &Detection::score), column_of(found, template_of),
-      column_of(found, &Detection::window),
-      detector.model().calibration ? py::object(column_of(found, probability_of)) : py::none(),
-      column_of(found, &Detection::class_index), column_of(found, &Detection::angle),
-      column_of(found, is_confident));
+      edges_of(found), for_each_of(found, &Detection::score), for_each_of(found, template_of),
+      for_each_of(found, &Detection::window),
+      detector.model().calibration ? py::object(for_each_of(found, probability_of)) : py::none(),
+      for_each_of(found, &Detection::class_index), for_each_of(found, &Detection::angle),
+      for_each_of(found, is_confident));
 }
 
 py::array_t<float> features_of(const Detector& detector, const py::array& image,
@@ -92,14 +93,6 @@ py::array_t<float> features_of(const Detector& detector, const py::array& image,
     detector.features(view, windows, rows, own);
   });
   return features;
-}
-
-/// An array of `answer` for each record.
-template <class Record, class Answer>
-auto for_each_of(const Records<Record>& records, const Answer& answer) {
-  std::vector<decltype(answer(Record{}))> answers(records.size());
-  std::transform(records.data(), records.data() + records.size(), answers.begin(), answer);
-  return as_array(std::move(answers));
 }
 
 void bind_geometry(py::class_<Detector>& detector) {
