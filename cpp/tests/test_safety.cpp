@@ -125,6 +125,28 @@ void check_failed_allocations(const Model& model, const Picture& picture, int th
   expect(survivors > 20, "too few allocations were failed");
 }
 
+/// The tiles of a small picture are kept, and a larger one's run out of memory over them.
+void check_failed_cut(const Model& model, const Picture& small) {
+  const Detector detector(model);
+  const Picture large = make_picture({300, 200}, 3);
+  const auto windows = [&](const Picture& picture) {
+    return detector.candidates(picture.view(), with_threads(1));
+  };
+  for (long survivors = 0; survivors < 10; ++survivors) {
+    Workspace::of_this_thread().release();
+    const auto expected = windows(small);
+    allocations_left = survivors;
+    bool has_thrown = false;
+    try {
+      windows(large);
+    } catch (const std::bad_alloc&) {
+      has_thrown = true;
+    }
+    allocations_left = -1;
+    expect(has_thrown && are_equal(windows(small), expected), "a scan after a failed larger one");
+  }
+}
+
 std::string planning_error(const Model& model, Size image, int stride) {
   Options options;
   options.stride = stride;
@@ -225,6 +247,7 @@ void test_safety() {
     check_failed_allocations(tiny_models().front(), picture, threads);
     check_failed_allocations(tiny_models().back(), picture, threads);
   }
+  check_failed_cut(tiny_models().front(), picture);
   check_work_limit();
 }
 

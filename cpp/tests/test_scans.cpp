@@ -6,6 +6,7 @@
 #include <random>
 #include <tuple>
 
+#include "models.hpp"
 #include "reference.hpp"
 
 namespace hogscan::tests {
@@ -204,9 +205,59 @@ Model with_even_weights(Model model) {
   return model;
 }
 
+/// A workspace keeps its last tiles. Each second scan here differs from the first in one thing.
+void check_kept_tiles() {
+  const Picture picture = make_picture({160, 120}, 3);
+  const Model model = random_model(Felzenszwalb{}, {{32, 40}}, false);
+  const Detector detector(model);
+  const Pyramid first{
+      {{1, {160, 120}}, {2, {80, 60}}}, Resampling::antialiased, {8, 8}, {}, 50, 100};
+  Options options;
+  options.threshold = -100;
+  options.threads = 1;
+  const auto scan = [&](const Detector& with, const Pyramid& plan) {
+    return with.scan(picture.view(), plan, options);
+  };
+  const auto expect_as_afresh = [&](const Detector& with, const Pyramid& plan,
+                                    const std::string& change) {
+    const auto found = scan(with, plan);
+    Workspace::of_this_thread().release();
+    expect(are_equal(found, scan(with, plan)), "old tiles served after a change of " + change);
+  };
+  const std::map<std::string, void (*)(Pyramid&)> changes{
+      {"levels", [](Pyramid& plan) { plan.levels.push_back({1.6, {100, 75}}); }},
+      {"scale", [](Pyramid& plan) { plan.levels[0].scale = 1.3; }},
+      {"width", [](Pyramid& plan) { plan.levels[1].size.width = 70; }},
+      {"height", [](Pyramid& plan) { plan.levels[1].size.height = 50; }},
+      {"stride", [](Pyramid& plan) { plan.stride.height = 4; }},
+      {"padding", [](Pyramid& plan) { plan.padding.width = 8; }},
+      {"min_size", [](Pyramid& plan) { plan.min_size = 0; }},
+      {"max_size", [](Pyramid& plan) { plan.max_size = 60; }}};
+  for (const auto& [name, change] : changes) {
+    Pyramid second = first;
+    change(second);
+    scan(detector, second);
+    expect_as_afresh(detector, first, name + ", undone");
+    expect_as_afresh(detector, second, name);
+  }
+  // The second is likely to get the first one's address.
+  scan(Detector(model), first);
+  expect_as_afresh(Detector(random_model(Felzenszwalb{}, {{16, 32}}, false)), first, "model");
+
+  const auto tiles_for = [&](int threads) {
+    TaskTimes times;
+    options.threads = threads;
+    static_cast<void>(detector.candidates(picture.view(), options, &times));
+    return times.tiles.size();
+  };
+  const std::size_t for_one = tiles_for(1);
+  expect(tiles_for(64) > for_one, "more threads get finer tiles");
+}
+
 }  // namespace
 
 void test_scans() {
+  check_kept_tiles();
   const DalalTriggs blocks;
   const DalalTriggs odd_blocks{{6, 5}, {18, 10}, {6, 5}, 7, true, false};
   const Felzenszwalb cells;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "hogscan/model.hpp"
@@ -11,7 +12,7 @@
 namespace hogscan {
 
 /// A checked model, with its templates and networks laid out for the kernels.
-struct PreparedModel {
+struct PreparedModel : std::enable_shared_from_this<PreparedModel> {
   explicit PreparedModel(Model source);
 
   Model model;

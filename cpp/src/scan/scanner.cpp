@@ -229,7 +229,7 @@ int padding_for(const Job& job, const Window& window) {
 void scan_pyramid(Job& job, const Pyramid& pyramid, double threshold) {
   check_workload(pyramid, job.model);
   Collector collector(job, threshold);
-  const std::vector<Tile>& tiles = job.memory.tiler.cut(job.model, pyramid, job.threads);
+  const std::vector<Tile>& tiles = job.memory.tiler.cut(job.prepared, pyramid, job.threads);
   if (tiles.empty() || job.pixels.size().width == 0 || job.pixels.size().height == 0) return;
 
   double largest_scale = 1;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "hogscan/limits.hpp"
+#include "scan/job.hpp"
 #include "scan/levels.hpp"
 
 namespace hogscan {
@@ -184,6 +185,18 @@ double finish_time(const std::vector<Tile>& tiles, int threads) {
   return *std::max_element(busy.begin(), busy.end());
 }
 
+bool is_same(Size a, Size b) { return a.width == b.width && a.height == b.height; }
+
+bool has_same_windows(const Pyramid& a, const Pyramid& b) {
+  const auto is_same_level = [](const Level& one, const Level& other) {
+    return one.scale == other.scale && is_same(one.size, other.size);
+  };
+  return is_same(a.stride, b.stride) && is_same(a.padding, b.padding) && a.min_size == b.min_size &&
+         a.max_size == b.max_size &&
+         std::equal(a.levels.begin(), a.levels.end(), b.levels.begin(), b.levels.end(),
+                    is_same_level);
+}
+
 }  // namespace
 
 GridPart grid_through(const Level& level, Size padding, Size step, int x, int y) {
@@ -198,9 +211,23 @@ GridPart grid_through(const Level& level, Size padding, Size step, int x, int y)
   return part;
 }
 
-const std::vector<Tile>& Tiler::cut(const Model& model, const Pyramid& pyramid, int threads) {
+const std::vector<Tile>& Tiler::cut(const PreparedModel& prepared, const Pyramid& pyramid,
+                                    int threads) {
+  if (model_.lock().get() == &prepared && threads_ == threads &&
+      has_same_windows(pyramid_, pyramid))
+    return tiles_;
+  // A cut that runs out of memory must not be taken for the old one.
+  model_.reset();
+  cut_anew(prepared.model, pyramid, threads);
+  pyramid_ = pyramid;
+  threads_ = threads;
+  model_ = prepared.weak_from_this();
+  return tiles_;
+}
+
+void Tiler::cut_anew(const Model& model, const Pyramid& pyramid, int threads) {
   cut_all(model, pyramid, HUGE_VAL, tiles_);
-  if (threads == 1 || tiles_.empty()) return tiles_;
+  if (threads == 1 || tiles_.empty()) return;
   const double share = finish_time(tiles_, 1) / threads;
   const auto likely_time = [&](const std::vector<Tile>& tiles) {
     return finish_time(tiles, threads) + kOverrun * cost_of(tiles.front());
@@ -217,7 +244,6 @@ const std::vector<Tile>& Tiler::cut(const Model& model, const Pyramid& pyramid, 
       tiles_.swap(finer_);
     }
   }
-  return tiles_;
 }
 
 }  // namespace hogscan

@@ -4,6 +4,7 @@
 // the grid's step, a level therefore has several grids, each shifted by a few pixels.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "features/extractor.hpp"
@@ -45,15 +46,23 @@ struct Tile {
 /// The padded level, with the grid shifted to have a vector at level pixel (x, y) and no columns.
 GridPart grid_through(const Level& level, Size padding, Size step, int x, int y);
 
-/// Keeps its lists between calls.
+struct PreparedModel;
+
+/// Keeps its last cut, which serves all the frames of a video.
 class Tiler {
  public:
   /// Largest first, and fine enough that this many threads finish together.
-  const std::vector<Tile>& cut(const Model& model, const Pyramid& pyramid, int threads);
+  const std::vector<Tile>& cut(const PreparedModel& prepared, const Pyramid& pyramid, int threads);
 
  private:
+  void cut_anew(const Model& model, const Pyramid& pyramid, int threads);
+
   std::vector<Tile> tiles_;
   std::vector<Tile> finer_;
+  /// What `tiles_` is for. A plain pointer would match a later model at the same address.
+  std::weak_ptr<const PreparedModel> model_;
+  Pyramid pyramid_;
+  int threads_ = 0;
 };
 
 }  // namespace hogscan
