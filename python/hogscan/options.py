@@ -55,7 +55,11 @@ class ScanOptions:
 
 def options_to_core(given: dict[str, Any]) -> _core.Options:
     """From some fields of `ScanOptions`."""
-    return _core.Options(**_checked(ScanOptions, known_options(ScanOptions, given)))
+    # Keywords would cost each call a second Python object.
+    core = _core.Options()
+    for name, value in _checked(ScanOptions, known_options(ScanOptions, given)).items():
+        setattr(core, name, value)
+    return core
 
 
 @dataclass(frozen=True)
