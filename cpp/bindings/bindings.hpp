@@ -57,6 +57,7 @@ template <class Struct>
 py::class_<Struct> bind_struct(py::module_& module, const char* name) {
   return py::class_<Struct>(module, name).def(py::init([](const py::kwargs& fields) {
     Struct made;
+    // The view is dear, and the options of each scan are made without keywords to avoid it.
     if (fields.empty()) return made;
     const py::object view = py::cast(&made, py::return_value_policy::reference);
     for (const auto& [field, value] : fields) py::setattr(view, field, value);

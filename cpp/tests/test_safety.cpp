@@ -125,7 +125,7 @@ void check_failed_allocations(const Model& model, const Picture& picture, int th
   expect(survivors > 20, "too few allocations were failed");
 }
 
-/// The tiles of a small picture are kept, and a larger one's run out of memory over them.
+/// A cut that fails half way has overwritten the tiles that were kept for the small picture.
 void check_failed_cut(const Model& model, const Picture& small) {
   const Detector detector(model);
   const Picture large = make_picture({300, 200}, 3);

@@ -8,6 +8,7 @@
 
 #include "models.hpp"
 #include "reference.hpp"
+#include "scan/tiles.hpp"
 
 namespace hogscan::tests {
 
@@ -205,8 +206,19 @@ Model with_even_weights(Model model) {
   return model;
 }
 
-/// A workspace keeps its last tiles. Each second scan here differs from the first in one thing.
 void check_kept_tiles() {
+  const auto prepared =
+      std::make_shared<const PreparedModel>(random_model(Felzenszwalb{}, {{32, 40}}, false));
+  const Pyramid plan{{{1, {160, 120}}}, Resampling::antialiased, {8, 8}, {}};
+  Tiler tiler;
+  // Only a new cut would bring them back.
+  const_cast<std::vector<Tile>&>(tiler.cut(*prepared, plan, 2)).clear();  // NOLINT(*-const-cast)
+  expect(tiler.cut(*prepared, plan, 2).empty(), "the same scan is not cut again");
+  expect(!tiler.cut(*prepared, plan, 3).empty(), "other threads get another cut");
+}
+
+/// Each second scan here differs from the first in one thing, and must not get its tiles.
+void check_stale_tiles() {
   const Picture picture = make_picture({160, 120}, 3);
   const Model model = random_model(Felzenszwalb{}, {{32, 40}}, false);
   const Detector detector(model);
@@ -240,24 +252,16 @@ void check_kept_tiles() {
     expect_as_afresh(detector, first, name + ", undone");
     expect_as_afresh(detector, second, name);
   }
-  // The second is likely to get the first one's address.
+  // The later detector is likely to get the address of the earlier.
   scan(Detector(model), first);
   expect_as_afresh(Detector(random_model(Felzenszwalb{}, {{16, 32}}, false)), first, "model");
-
-  const auto tiles_for = [&](int threads) {
-    TaskTimes times;
-    options.threads = threads;
-    static_cast<void>(detector.candidates(picture.view(), options, &times));
-    return times.tiles.size();
-  };
-  const std::size_t for_one = tiles_for(1);
-  expect(tiles_for(64) > for_one, "more threads get finer tiles");
 }
 
 }  // namespace
 
 void test_scans() {
   check_kept_tiles();
+  check_stale_tiles();
   const DalalTriggs blocks;
   const DalalTriggs odd_blocks{{6, 5}, {18, 10}, {6, 5}, 7, true, false};
   const Felzenszwalb cells;

@@ -55,7 +55,7 @@ class ScanOptions:
 
 def options_to_core(given: dict[str, Any]) -> _core.Options:
     """From some fields of `ScanOptions`."""
-    # Keywords would cost each call a second Python object.
+    # For keywords, the binding's bind_struct makes a second object, which slows each scan.
     core = _core.Options()
     for name, value in _checked(ScanOptions, known_options(ScanOptions, given)).items():
         setattr(core, name, value)

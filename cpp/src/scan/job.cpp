@@ -34,14 +34,6 @@ int thread_count(const Options& options) {
 
 }  // namespace
 
-PreparedModel::PreparedModel(Model source) : model(std::move(source)) {
-  const FloatScope scope;
-  validate(model);
-  for (const Template& t : model.templates) scorers.emplace_back(t, model.descriptor);
-  if (!model.verifier) return;
-  for (const Network& network : model.verifier->networks) networks.emplace_back(network);
-}
-
 Settings checked_settings(const Model& model, const Options& options) {
   if (options.max_size) check_range("max_size", *options.max_size, 1, 1e9);
   check_range("reduction", options.reduction, 1, 64);

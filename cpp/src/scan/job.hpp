@@ -1,24 +1,13 @@
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "hogscan/model.hpp"
 #include "image/pixels.hpp"
 #include "runtime/float_scope.hpp"
 #include "runtime/team.hpp"
 #include "scan/memory.hpp"
+#include "scan/prepared_model.hpp"
 
 namespace hogscan {
-
-/// A checked model, with its templates and networks laid out for the kernels.
-struct PreparedModel : std::enable_shared_from_this<PreparedModel> {
-  explicit PreparedModel(Model source);
-
-  Model model;
-  std::vector<Scorer> scorers;
-  std::vector<PreparedNetwork> networks;
-};
 
 /// Throws Error for an option that is out of range.
 Settings checked_settings(const Model& model, const Options& options);

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "hogscan/limits.hpp"
-#include "scan/job.hpp"
 #include "scan/levels.hpp"
 
 namespace hogscan {
@@ -185,16 +184,18 @@ double finish_time(const std::vector<Tile>& tiles, int threads) {
   return *std::max_element(busy.begin(), busy.end());
 }
 
-bool is_same(Size a, Size b) { return a.width == b.width && a.height == b.height; }
+bool are_equal(Size a, Size b) { return a.width == b.width && a.height == b.height; }
 
 bool has_same_windows(const Pyramid& a, const Pyramid& b) {
+  // Unpacked, so that a new field must be considered here. Resampling moves no window.
+  const auto& [levels, resampling, stride, padding, min_size, max_size] = a;
   const auto is_same_level = [](const Level& one, const Level& other) {
-    return one.scale == other.scale && is_same(one.size, other.size);
+    const auto& [scale, size] = one;
+    return scale == other.scale && are_equal(size, other.size);
   };
-  return is_same(a.stride, b.stride) && is_same(a.padding, b.padding) && a.min_size == b.min_size &&
-         a.max_size == b.max_size &&
-         std::equal(a.levels.begin(), a.levels.end(), b.levels.begin(), b.levels.end(),
-                    is_same_level);
+  return are_equal(stride, b.stride) && are_equal(padding, b.padding) && min_size == b.min_size &&
+         max_size == b.max_size &&
+         std::equal(levels.begin(), levels.end(), b.levels.begin(), b.levels.end(), is_same_level);
 }
 
 }  // namespace

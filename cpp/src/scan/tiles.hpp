@@ -10,6 +10,7 @@
 #include "features/extractor.hpp"
 #include "hogscan/model.hpp"
 #include "hogscan/scan.hpp"
+#include "scan/prepared_model.hpp"
 
 namespace hogscan {
 
@@ -46,8 +47,6 @@ struct Tile {
 /// The padded level, with the grid shifted to have a vector at level pixel (x, y) and no columns.
 GridPart grid_through(const Level& level, Size padding, Size step, int x, int y);
 
-struct PreparedModel;
-
 /// Keeps its last cut, which serves all the frames of a video.
 class Tiler {
  public:
@@ -59,7 +58,7 @@ class Tiler {
 
   std::vector<Tile> tiles_;
   std::vector<Tile> finer_;
-  /// What `tiles_` is for. A plain pointer would match a later model at the same address.
+  /// What `tiles_` was cut for. The weak pointer cannot match a later model at the same address.
   std::weak_ptr<const PreparedModel> model_;
   Pyramid pyramid_;
   int threads_ = 0;
