@@ -51,7 +51,7 @@ def make_video(path: Path, count: int) -> None:
     ]
     with av.open(path, "w") as container:
         stream = container.add_stream("h264", 25, {"preset": "superfast"})
-        stream.width, stream.height = VIDEO_SIZE
+        stream.codec_context.width, stream.codec_context.height = VIDEO_SIZE
         for index in range(count):
             pixels = np.roll(scenes[index * DISTINCT // count], 2 * index, axis=1)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))

@@ -33,9 +33,10 @@ def write_clip(path, pictures, *, sound=None, start=0, layout="yuv420p", **colou
     with av.open(path, "w") as container:
         container.metadata["location"] = "+48.8584+002.2945/"
         video = container.add_stream("h264", RATE, {"crf": "15", "preset": "ultrafast"})
-        (video.height, video.width), video.pix_fmt = pictures[0].shape[:2], layout
+        encoder = video.codec_context
+        (encoder.height, encoder.width), encoder.pix_fmt = pictures[0].shape[:2], layout
         for name, value in colours.items():
-            setattr(video.codec_context, name, value)
+            setattr(encoder, name, value)
         if sound:
             audio = container.add_stream(sound, 48_000, layout="mono")
             times = np.arange(48_000 * (start + len(pictures)) // RATE) / 48_000 - start / RATE

@@ -46,7 +46,7 @@ def film(name, frames=12, turns=0, **options):
     face = hogscan.read_image("in/a.png")
     with av.open(name, "w", options=options) as container:
         stream = container.add_stream("h264", 10)
-        stream.height, stream.width = np.rot90(face, turns).shape[:2]
+        stream.codec_context.height, stream.codec_context.width = np.rot90(face, turns).shape[:2]
         stream.set_display_rotation(90 * turns)
         for index in range(frames):
             pixels = np.rot90(np.roll(face, index % 20, 1), -turns).copy()

@@ -40,9 +40,10 @@ def film(name, codec, pictures=None, layout="yuv420p", aspect=1, turns=0, stamps
     pictures = pictures or [numbered(number) for number in range(FRAMES)]
     with av.open(name, "w") as container:
         stream = container.add_stream(codec, RATE, B_FRAMES.get(codec, {"g": "10", "qmax": "2"}))
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else layout
-        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
+        encoder = stream.codec_context
+        encoder.height, encoder.width = pictures[0].shape[:2]
+        encoder.pix_fmt = "yuvj420p" if codec == "mjpeg" else layout
+        encoder.sample_aspect_ratio = Fraction(aspect)
         stream.set_display_rotation(90 * turns)
         for stamp, pixels in zip(stamps or range(len(pictures)), pictures, strict=True):
             frame = av.VideoFrame.from_ndarray(
@@ -73,6 +74,13 @@ def test_a_pause_loses_no_frame(name):
     stamps = [*range(30), *range(50, 80)]
     moments = [moment for moment, _ in read_frames(film(name, "h264", stamps=stamps))]
     assert moments == [Moment(number, stamp / RATE) for number, stamp in enumerate(stamps)]
+
+
+def test_tags_may_be_in_any_encoding():
+    path = film("a.mkv", "h264")
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("latin-1")))
+    assert [number_in(pixels) for _, pixels in read_frames(path)] == list(range(FRAMES))
 
 
 def damage(path, index):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hogscan._core import Error
-from hogscan.io.containers import MJPEG_FORMATS, VIDEO_FORMATS
+from hogscan.io.containers import MJPEG_FORMATS, VIDEO_FORMATS, open_input
 
 #: The defaults of a `Stream`, in seconds.
 TIMEOUT, RECONNECT = 10.0, 30.0
@@ -16,6 +16,9 @@ _URL = re.compile(r"([a-z][a-z0-9+.-]+)://(.*)", re.I | re.S)
 _MISTYPED_LOGIN = re.compile(r"\W*(\w+:?/+)?[^/\\:@]{2,}:.*@")
 _SECRET = re.compile(r"(?:(?:pas|pw|token|key|secret|auth|sig|cred)[\w-]*|[?&]p)=([^&]*)", re.I)
 _PROTOCOLS = {"http": "http,tcp", "https": "https,tls,tcp", "rtsp": "tcp", "rtsps": "tls,tcp"}
+# PyAV warns of an option that the protocol does not use.
+_HTTP_OPTIONS = {"max_redirects": "0"}
+_RTSP_OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video"}
 _STREAM_FORMATS = f"{VIDEO_FORMATS}{MJPEG_FORMATS},png_pipe"
 _CAMERA = "camera:"
 
@@ -65,30 +68,21 @@ class Address:
 
     def open(self, timeout: float) -> Any:
         """Its PyAV container. FFmpeg's errors hold the address as it was typed."""
-        import av
-
         url = _URL.fullmatch(self._text)
         if self.is_standard_input:
             options = {"protocol_whitelist": "fd", "format_whitelist": _STREAM_FORMATS}
-            return av.open("fd:", container_options=options, metadata_errors="ignore")
+            return open_input("fd:", container_options=options)
         if url is None:
             return self._open_camera(timeout)
         scheme = url[1].lower()
         options = {
-            # Neither a playlist nor a redirection leads to another address.
+            # No playlist leads to another address.
             "protocol_whitelist": _PROTOCOLS[scheme],
             "format_whitelist": f"{_STREAM_FORMATS},rtsp",
-            "max_redirects": "0",
-            "rtsp_transport": "tcp",
-            "allowed_media_types": "video",
             "analyzeduration": "500000",
+            **(_RTSP_OPTIONS if scheme.startswith("rtsp") else _HTTP_OPTIONS),
         }
-        return av.open(
-            f"{scheme}://{url[2]}",
-            container_options=options,
-            timeout=timeout,
-            metadata_errors="ignore",
-        )
+        return open_input(f"{scheme}://{url[2]}", container_options=options, timeout=timeout)
 
     def _open_camera(self, timeout: float) -> Any:
         import av

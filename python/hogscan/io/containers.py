@@ -48,16 +48,22 @@ def naming(path: Path | str, failure: str) -> Iterator[None]:
         raise Error(f"{path}: {failure} ({error.strerror})") from None
 
 
+def open_input(address: str, **settings: Any) -> Any:
+    """Its tags may be in any encoding. PyAV before 19 needs an option for that; 19 refuses it."""
+    import av
+
+    if int(av.__version__.partition(".")[0]) < 19:
+        settings["metadata_errors"] = "ignore"
+    return av.open(address, **settings)
+
+
 @contextmanager
 def opened_stream(path: Path) -> Iterator[Any]:
     formats = VIDEO_FORMATS + MJPEG_FORMATS * (path.suffix.lower() in MJPEG_SUFFIXES)
     with naming(path, _UNKNOWN):
-        import av
-
-        container = av.open(
+        container = open_input(
             f"file:{path.absolute()}",
             container_options={"protocol_whitelist": "file", "format_whitelist": formats},
-            metadata_errors="ignore",
         )
     with container, naming(path, "the video is damaged"):
         yield video_of(container, path)

@@ -63,7 +63,7 @@ def _deep_jpeg_2000(file: BinaryIO) -> Pixels | None:
         return None
     file.seek(0)
     with av.open(file, "r", format="j2k_pipe") as container:
-        layout = container.streams.video[0].format
+        layout = container.streams.video[0].codec_context.format
         if layout is None or layout.components[0].bits <= 8:
             return None
         return next(container.decode(video=0)).to_ndarray(format="rgb48le")

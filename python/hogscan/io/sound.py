@@ -27,7 +27,8 @@ class _Encoder:
         with suppress(av.InvalidDataError):
             for frame in packet.decode():
                 if (kind := (frame.format.name, frame.layout.name, frame.rate)) != self._kind:
-                    self._resampler = av.AudioResampler("fltp", self._stream.layout, _AAC_RATE)
+                    layout = self._stream.codec_context.layout
+                    self._resampler = av.AudioResampler("fltp", layout, _AAC_RATE)
                     self._kind = kind
                 for resampled in self._resampler.resample(frame):
                     resampled.pts = round(resampled.pts * resampled.time_base * _AAC_RATE)
@@ -40,12 +41,13 @@ class _Encoder:
 
 class _Track:
     def __init__(self, source: Any, output: Any, start: Fraction) -> None:
-        codec = source.codec_context.codec.canonical_name
+        decoder = source.codec_context
+        codec = decoder.codec.canonical_name
         self.encoder = None
-        if codec in _COPIED and (codec != "mp3" or source.rate >= _LOWEST_MP3_RATE):
+        if codec in _COPIED and (codec != "mp3" or decoder.rate >= _LOWEST_MP3_RATE):
             self._stream = output.add_stream_from_template(source)
         else:
-            layout = "mono" if source.channels == 1 else "stereo"
+            layout = "mono" if decoder.channels == 1 else "stereo"
             self._stream = output.add_stream("aac", _AAC_RATE, layout=layout)
             self.encoder = _Encoder(self._stream)
         if language := source.language:
@@ -77,7 +79,8 @@ class Sound:
     def __init__(self, video: Any, output: Any) -> None:
         self._output = output
         start = (video.start_time or 0) * video.time_base
-        sources = [one for one in video.container.streams.audio if one.codec_context and one.rate]
+        sounds = video.container.streams.audio
+        sources = [one for one in sounds if one.codec_context and one.codec_context.rate]
         self._tracks = {source.index: _Track(source, output, start) for source in sources}
         self._packets = video.container.demux(sources) if sources else iter(())
         self._written = -math.inf

@@ -92,9 +92,10 @@ class Display:
 
 
 def prepare_decoder(stream: Any, name: Path | str, threads: int) -> None:
-    _check_size(name, stream.width, stream.height)
-    stream.codec_context.options = {"max_pixels": str(int(MAX_PIXELS))}
-    stream.thread_type, stream.thread_count = "AUTO", min(threads, _MOST_DECODER_THREADS)
+    decoder = stream.codec_context
+    _check_size(name, decoder.width, decoder.height)
+    decoder.options = {"max_pixels": str(int(MAX_PIXELS))}
+    decoder.thread_type, decoder.thread_count = "AUTO", min(threads, _MOST_DECODER_THREADS)
 
 
 def _decoded(stream: Any, timeline: Timeline, threads: int) -> Iterator[Any]:

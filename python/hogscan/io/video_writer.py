@@ -84,10 +84,10 @@ class VideoWriter(ExitStack):
         options = {"preset": "veryfast", "bf": "0", "crf": "18" if self._is_faithful else "23"}
         # Only a hint, as frames have their own times. FFmpeg's fractions have 32 bits.
         rate = max(self._rate / self._every, Fraction(1, 1000)).limit_denominator(65_535)
-        stream = self._stream = container.add_stream("h264", rate, options)
-        stream.height, stream.width = self._padded(first).shape[:2]
-        stream.pix_fmt = "yuv420p10le" if first.itemsize > 1 else "yuv420p"
-        codec = stream.codec_context
+        self._stream = container.add_stream("h264", rate, options)
+        codec = self._stream.codec_context
+        codec.height, codec.width = self._padded(first).shape[:2]
+        codec.pix_fmt = "yuv420p10le" if first.itemsize > 1 else "yuv420p"
         codec.time_base = Fraction(1, _CLOCK)
         codec.colorspace, codec.color_range = self._matrix, _VIDEO_RANGE
         if video is not None:
@@ -116,10 +116,10 @@ class VideoWriter(ExitStack):
             self._open(pixels)
         import av
 
-        stream = self._stream
+        stream, codec = self._stream, self._stream.codec_context
         layout = "rgb48le" if pixels.itemsize > 1 else "rgb24"
         frame = av.VideoFrame.from_ndarray(self._padded(pixels), layout).reformat(
-            stream.width, stream.height, stream.pix_fmt,
+            codec.width, codec.height, codec.pix_fmt,
             dst_colorspace=self._matrix, dst_color_range=_VIDEO_RANGE,
         )  # fmt: skip
         seconds = moment.frame / self._rate if moment.seconds is None else moment.seconds
