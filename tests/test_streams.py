@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice, repeat
 from pathlib import Path
 
@@ -195,17 +195,39 @@ class RtspCamera(socketserver.StreamRequestHandler):
             time.sleep(1 / RATE)
 
 
-def test_an_rtsp_camera_with_a_password_is_followed_across_a_drop():
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), RtspCamera) as server:
+@contextmanager
+def rtsp_camera(handler):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as server:
         server.levels, server.daemon_threads = iter([60, 120, 180]), True
+        server.url = f"rtsp://me:secret@127.0.0.1:{server.server_address[1]}/live"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def test_an_rtsp_camera_with_a_password_is_followed_across_a_drop():
+    with rtsp_camera(RtspCamera) as server:
         levels = set()
-        for frame in hogscan.frames(f"rtsp://me:secret@127.0.0.1:{server.server_address[1]}/live"):
+        for frame in hogscan.frames(server.url):
             levels.add(level_of(frame))
             if len(levels) > 1:
                 break
-        server.shutdown()
     assert levels == {60, 120}
+
+
+class MovedRtspCamera(RtspCamera):
+    def reply(self, method, headers):
+        lines = "RTSP/1.0 302 Moved", f"CSeq: {headers['CSeq']}", f"Location: {self.server.new_url}"
+        self.wfile.write(("\r\n".join(lines) + "\r\n\r\n").encode())
+
+
+def test_an_rtsp_redirection_is_not_followed():
+    with rtsp_camera(RtspCamera) as other, rtsp_camera(MovedRtspCamera) as named:
+        named.new_url = other.url
+        with pytest.raises(hogscan.Error, match="cannot open it"):
+            next(hogscan.frames(named.url))
 
 
 @pytest.mark.parametrize("way", ["playlist", "redirection", "local playlist"])

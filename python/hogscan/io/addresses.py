@@ -15,6 +15,7 @@ TIMEOUT, RECONNECT = 10.0, 30.0
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://(.*)", re.I | re.S)
 _MISTYPED_LOGIN = re.compile(r"\W*(\w+:?/+)?[^/\\:@]{2,}:.*@")
 _SECRET = re.compile(r"(?:(?:pas|pw|token|key|secret|auth|sig|cred)[\w-]*|[?&]p)=([^&]*)", re.I)
+# An RTSP camera needs only TCP. With "rtsp" on its list, it could redirect to another host.
 _PROTOCOLS = {"http": "http,tcp", "https": "https,tls,tcp", "rtsp": "tcp", "rtsps": "tls,tcp"}
 # PyAV warns of an option that the protocol does not use.
 _HTTP_OPTIONS = {"max_redirects": "0"}
