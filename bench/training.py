@@ -23,7 +23,7 @@ from hogscan.training import train
 
 THREADS = 2
 #: dlib is stopped once it has taken this many times as long.
-PATIENCE = 20
+PATIENCE = 40
 
 Trainer = Callable[[Path, Path], None]
 
