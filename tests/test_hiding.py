@@ -189,6 +189,19 @@ def test_a_video_keeps_its_colours(layout, colours):
         )
 
 
+def test_damaged_sound_does_not_cost_the_copy():
+    path = write_clip(Path("a.ts"), [frame_with([], (64, 48))] * 40, sound="aac")
+    with av.open(path) as container:
+        beep = max(map(bytes, container.demux(audio=0)), key=len)
+    # Seven bytes are the packet's header, and the rate's number 15 means nothing.
+    header, data = beep[:7], path.read_bytes()
+    assert data.count(header) == 1
+    path.write_bytes(data.replace(header, header[:2] + b"\x7c" + header[3:]))
+    assert blur(path).exit_code == 0
+    assert len(list(hogscan.frames("out/a.ts.mp4"))) == 40
+    assert beep_time("out/a.ts.mp4") == pytest.approx(1, abs=0.1)
+
+
 def test_joined_recordings_keep_their_length_and_sound():
     pictures = [frame_with([], (64, 48))] * 40
     Path("both.ts").write_bytes(2 * Path(write_clip("a.ts", pictures, sound="mp2")).read_bytes())

@@ -24,7 +24,7 @@ class _Encoder:
     def packets_for(self, packet: Any) -> Iterator[Any]:
         import av
 
-        with suppress(av.InvalidDataError):
+        with suppress(av.FFmpegError):
             for frame in packet.decode():
                 if (kind := (frame.format.name, frame.layout.name, frame.rate)) != self._kind:
                     layout = self._stream.codec_context.layout
@@ -86,9 +86,12 @@ class Sound:
         self._written = -math.inf
 
     def write_until(self, seconds: float) -> None:
+        import av
+
         while self._written < seconds and (packet := next(self._packets, None)) is not None:
             track = self._tracks[packet.stream.index]
-            self._output.mux(list(track.packets_for(packet)))
+            with suppress(av.InvalidDataError):  # Damaged sound must not cost the whole copy.
+                self._output.mux(list(track.packets_for(packet)))
             self._written = track.seconds
 
     def finish(self) -> None:
