@@ -93,9 +93,11 @@ class Visit(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(*scripts):
+def serving(*scripts, tls=None):
     """Each connection gets the next script, and all later ones the last."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Visit) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.scripts, server.visits, server.closing = scripts, [], threading.Event()
         server.place = f"127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()

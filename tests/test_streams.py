@@ -4,6 +4,7 @@ import base64
 import json
 import signal
 import socketserver
+import ssl
 import struct
 import subprocess
 import sys
@@ -196,10 +197,13 @@ class RtspCamera(socketserver.StreamRequestHandler):
 
 
 @contextmanager
-def rtsp_camera(handler):
+def rtsp_camera(handler, tls=None):
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.levels, server.daemon_threads = iter([60, 120, 180]), True
-        server.url = f"rtsp://me:secret@127.0.0.1:{server.server_address[1]}/live"
+        scheme = "rtsps" if tls else "rtsp"
+        server.url = f"{scheme}://me:secret@127.0.0.1:{server.server_address[1]}/live"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server
@@ -228,6 +232,32 @@ def test_an_rtsp_redirection_is_not_followed():
         named.new_url = other.url
         with pytest.raises(hogscan.Error, match="cannot open it"):
             next(hogscan.frames(named.url))
+
+
+def self_signed(address):
+    """A server's TLS settings. The certificate is left in certificate.pem."""
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem"
+    names = f"-subj /CN={address} -addext subjectAltName=IP:{address}"
+    subprocess.run(f"{command} {names}".split(), check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("certificate.pem", "key.pem")
+    return tls
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the system checks certificates")
+@pytest.mark.parametrize("scheme", ["https", "rtsps"])
+def test_a_certificate_must_be_trusted(scheme, monkeypatch):
+    tls = self_signed("127.0.0.1")
+    clip = Path(write_clip("clip.ts", flat([60] * 10))).read_bytes()
+    with (
+        serving(lambda visit: visit.send_file(clip), tls=tls) as server,
+        rtsp_camera(RtspCamera, tls) as camera,
+    ):
+        url = camera.url if scheme == "rtsps" else f"https://{server.place}/clip.ts"
+        with pytest.raises(hogscan.Error, match=r"certificate .* SSL_CERT_FILE"):
+            next(hogscan.frames(url))
+        monkeypatch.setenv("SSL_CERT_FILE", str(Path("certificate.pem").absolute()))
+        assert level_of(next(hogscan.frames(url))) == 60
 
 
 @pytest.mark.parametrize("way", ["playlist", "redirection", "local playlist"])

@@ -2,6 +2,7 @@
 
 import os
 import re
+import ssl
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -40,6 +41,12 @@ def without_secrets(text: str) -> str:
     return f"{url[1]}://{shown}{rest[start:]}"
 
 
+def _tls_options() -> dict[str, str]:
+    """FFmpeg checks certificates by itself only from version 9, and may not find the system's."""
+    trusted = ssl.get_default_verify_paths().cafile
+    return {"tls_verify": "1", **({"ca_file": trusted} if trusted else {})}
+
+
 @dataclass(frozen=True, repr=False)
 class Address:
     _text: str
@@ -67,6 +74,10 @@ class Address:
     def is_standard_input(self) -> bool:
         return self._text == "-"
 
+    @property
+    def uses_tls(self) -> bool:
+        return self._text.lower().startswith(("https:", "rtsps:"))
+
     def open(self, timeout: float) -> Any:
         """Its PyAV container. FFmpeg's errors hold the address as it was typed."""
         url = _URL.fullmatch(self._text)
@@ -82,6 +93,7 @@ class Address:
             "format_whitelist": f"{_STREAM_FORMATS},rtsp",
             "analyzeduration": "500000",
             **(_RTSP_OPTIONS if scheme.startswith("rtsp") else _HTTP_OPTIONS),
+            **(_tls_options() if self.uses_tls else {}),
         }
         return open_input(f"{scheme}://{url[2]}", container_options=options, timeout=timeout)
 

@@ -111,6 +111,10 @@ class _Reader(threading.Thread):
         failure = "cannot open it as a video"
         if self._stream.address.is_standard_input:
             failure = "standard input is not a video in a known format"
+        elif self._stream.address.uses_tls:
+            failure += (
+                ", or its certificate is not trusted for that host; SSL_CERT_FILE can name it"
+            )
         with naming(self._source, failure):
             return self._stream.address.open(self._stream.timeout)
 
