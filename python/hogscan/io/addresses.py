@@ -2,7 +2,6 @@
 
 import os
 import re
-import ssl
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -43,6 +42,8 @@ def without_secrets(text: str) -> str:
 
 def _tls_options() -> dict[str, str]:
     """FFmpeg checks certificates by itself only from version 9, and may not find the system's."""
+    import ssl  # Slow to load, and few commands need it.
+
     trusted = ssl.get_default_verify_paths().cafile
     return {"tls_verify": "1", **({"ca_file": trusted} if trusted else {})}
 
