@@ -93,19 +93,27 @@ class Visit(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(*scripts, tls=None):
-    """Each connection gets the next script, and all later ones the last."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Visit) as server:
+def running(server, tls=None):
+    with server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
-        server.scripts, server.visits, server.closing = scripts, [], threading.Event()
-        server.place = f"127.0.0.1:{server.server_port}"
+        server.place = f"127.0.0.1:{server.server_address[1]}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server
         finally:
-            server.closing.set()
             server.shutdown()
+
+
+@contextmanager
+def serving(*scripts, tls=None):
+    """Each connection gets the next script, and all later ones the last."""
+    with running(ThreadingHTTPServer(("127.0.0.1", 0), Visit), tls) as server:
+        server.scripts, server.visits, server.closing = scripts, [], threading.Event()
+        try:
+            yield server
+        finally:
+            server.closing.set()
 
 
 def wait_for(condition, seconds=30):

@@ -8,7 +8,6 @@ import ssl
 import struct
 import subprocess
 import sys
-import threading
 import time
 from contextlib import contextmanager, suppress
 from itertools import islice, repeat
@@ -21,7 +20,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 import hogscan
-from clips import RATE, frame_with, serving, wait_for, write_clip
+from clips import RATE, frame_with, running, serving, wait_for, write_clip
 from hogscan.cli import main
 from hogscan.io.addresses import without_secrets
 from support import POSIX
@@ -198,17 +197,11 @@ class RtspCamera(socketserver.StreamRequestHandler):
 
 @contextmanager
 def rtsp_camera(handler, tls=None):
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
+    with running(socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler), tls) as server:
         server.levels, server.daemon_threads = iter([60, 120, 180]), True
         scheme = "rtsps" if tls else "rtsp"
-        server.url = f"{scheme}://me:secret@127.0.0.1:{server.server_address[1]}/live"
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        server.url = f"{scheme}://me:secret@{server.place}/live"
+        yield server
 
 
 def test_an_rtsp_camera_with_a_password_is_followed_across_a_drop():
